@@ -1,0 +1,48 @@
+"""Run fixture cases against stages, implementations and graded samples.
+
+The names below are the public API. They load on first use, because pytest imports this
+package in every session, whether or not the plugin is switched on.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .case import Case, Fixture, load_cases
+    from .errors import HarnessError
+    from .jobs.check import check
+    from .jobs.reproduce import reproduce
+    from .results import Observation, Outcome, Result, Run
+
+__all__ = [
+    "Case",
+    "Fixture",
+    "HarnessError",
+    "Observation",
+    "Outcome",
+    "Result",
+    "Run",
+    "check",
+    "load_cases",
+    "reproduce",
+]
+
+_HOMES = {
+    "Case": ".case",
+    "Fixture": ".case",
+    "HarnessError": ".errors",
+    "Observation": ".results",
+    "Outcome": ".results",
+    "Result": ".results",
+    "Run": ".results",
+    "check": ".jobs.check",
+    "load_cases": ".case",
+    "reproduce": ".jobs.reproduce",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name], __name__), name)

@@ -1,0 +1,15 @@
+"""The one exception that users see, and help with wording it."""
+
+from collections.abc import Iterable
+
+
+class HarnessError(Exception):
+    """Bad input, nothing to run, or a failure of the harness itself. Never a verdict."""
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """Return `; did you mean X?` for the nearest known word, or nothing if none is near."""
+    from difflib import get_close_matches
+
+    near = get_close_matches(word, list(known), n=1)
+    return f"; did you mean {near[0]}?" if near else ""

@@ -1,0 +1,65 @@
+"""Find the project, read users' files within a limit, and write files whole or not at all."""
+
+import os
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+from .errors import HarnessError
+
+MAX_FILE_BYTES = 64 * 2**20
+
+
+def find_project(start: Path | None = None) -> Path | None:
+    """Return the nearest folder, from `start` or the current one upwards, that has `cases/`."""
+    start = (start or Path.cwd()).resolve()
+    return next((folder for folder in (start, *start.parents) if (folder / "cases").is_dir()), None)
+
+
+def shown(path: str | Path) -> str:
+    """Spell a path as the user would type it here: relative if it is near, else in full."""
+    full = os.path.abspath(path)
+    relative = os.path.relpath(full)
+    far = relative.startswith("../../../") or os.path.commonpath([full, os.getcwd()]) == os.sep
+    return full if far else relative
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise HarnessError(f"{shown(path)}: not a regular file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise HarnessError(f"{shown(path)}: larger than the limit of 64 MiB; split the file")
+        return path.read_bytes()
+    except OSError as error:
+        raise HarnessError(f"{shown(path)}: cannot read it: {error.strerror}") from None
+
+
+def write_file(path: Path, content: str | Iterable[str], *, overwrite: bool = True) -> None:
+    """Write UTF-8 text, or pieces of it, so that no reader ever sees a part of the file."""
+    pieces = [content] if isinstance(content, str) else content
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".harness-{os.urandom(6).hex()}.tmp")
+    try:
+        if overwrite and path.exists() and not path.is_file():
+            _write(path, pieces)  # /dev/stdout or a named pipe must not be replaced
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            _write(draft, pieces)
+            if overwrite:
+                draft.replace(target)
+            else:
+                target.hardlink_to(draft)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        if not overwrite and path.exists():
+            raise HarnessError(f"{shown(path)} already exists; move it away first") from None
+        raise HarnessError(f"{shown(path)}: cannot write it: {error.strerror}") from None
+
+
+def _write(path: Path, pieces: Iterable[str]) -> None:
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        file.writelines(pieces)
