@@ -1,0 +1,278 @@
+"""Make a case from a document, refusing what a schema alone cannot."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Mapping
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Any
+
+from ..errors import HarnessError, suggest
+from ..files import find_project, read_bytes, shown
+from ..values import EXACT, Compare, Json, Unencodable, clip, encode, show
+from .digests import case_digest, sha256
+from .document import Document, Where
+from .model import PROSE, STAGES, Case, Contract, Fixture, Limits, Pin, Stage
+
+Variants = Mapping[str, tuple[Fixture, ...]]
+
+_ID = re.compile(r"\w[\w.+ -]{0,149}(?<![. ])")
+_MAX_SOURCE = 64 * 2**20
+
+
+def build_case(data: Mapping[str, Any], path: Path) -> Case:
+    """Make a case from what its file at `path` would hold, with every check that loading makes."""
+    return read_case(Document(data, path), None)
+
+
+def read_case(document: Document, beside: Contract | None) -> Case:
+    """`beside` is the contract that contract.yaml in the same folder defines."""
+    document.validate("case")
+    data = document.data
+    contract = _case_contract(document, beside)
+    variants = {
+        name: _variant(document, fixtures, where, contract.compare)
+        for name, fixtures, where in _named(document, data["fixtures"], ("fixtures",))
+    }
+    origin = data.get("origin", {})
+    _encoded(document, origin, ("origin",))
+    stages = _stages(document, variants, origin.get("checks"))
+    limits = data.get("limits", {})
+    prose = {key: document.text(data[key], (key,)) for key in PROSE if key in data}
+    group = document.text(data.get("evaluation_group", ""), ("evaluation_group",))
+    return Case(
+        id=_id(document, data.get("id", document.path.stem), ("id",)),
+        contract=contract,
+        variants=variants,
+        stages=stages,
+        digest=case_digest(contract, variants, stages),
+        evaluation_group=group or contract.id,
+        limits=Limits(**{k: _number(document, v, ("limits", k)) for k, v in limits.items()}),
+        origin=origin,
+        path=document.path,
+        **prose,
+    )
+
+
+def read_contract(document: Document, data: Mapping[str, Any], where: Where) -> Contract:
+    entry = data.get("entry", "solve")
+    if not entry.isidentifier():
+        raise document.error((*where, "entry"), f"entry must be a function's name, not {entry!r}")
+    generator = data.get("generator")
+    return Contract(
+        id=_id(document, data["id"], (*where, "id")),
+        text=document.text(data.get("text", ""), (*where, "text")),
+        entry=entry,
+        compare=_compare(document, data.get("compare", {}), (*where, "compare"), EXACT),
+        generator=_file(document, generator, (*where, "generator")) if generator else None,
+    )
+
+
+def read_source(path: Path) -> str:
+    """Read Python text as the interpreter would."""
+    try:
+        return decode_source(read_bytes(path))
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        raise HarnessError(f"{shown(path)}: {error}; save the file as UTF-8 text") from None
+
+
+def _case_contract(document: Document, beside: Contract | None) -> Contract:
+    given = document.data.get("contract")
+    if given is None:
+        if beside is None:
+            raise document.error((), "no contract; add `contract: <id>`, or a contract.yaml beside")
+        return beside
+    if isinstance(given, dict):
+        contract = read_contract(document, given, ("contract",))
+    else:
+        contract = Contract(_id(document, given, ("contract",)))
+    if beside is None or (isinstance(given, dict) and len(given) > 1):
+        if beside is not None and beside.id == contract.id and beside != contract:
+            message = f"contract.yaml beside this file defines {contract.id} differently; keep one"
+            raise document.error(("contract",), message)
+        return contract
+    if beside.id != contract.id:
+        message = f"the contract.yaml beside this file defines {beside.id}, not {contract.id}"
+        raise document.error(("contract",), f"{message}; correct the id, or move the file")
+    return beside
+
+
+def _id(document: Document, value: Any, where: Where) -> str:
+    text = document.text(value, where)
+    if not _ID.fullmatch(text) or len(text.encode()) > 200:
+        rule = "up to 150 letters, digits, spaces and . _ + -, with a letter or digit first"
+        raise document.error(where, f"{clip(text, 60)!r} cannot be an id; give an id of {rule}")
+    return text
+
+
+def _number(document: Document, value: Any, where: Where) -> Any:
+    """Spell equal settings alike, so that `1` and `1.0` give one digest."""
+    if math.isnan(value):
+        raise document.error(where, f"{where[-1]} must be a number, not NaN")
+    return int(value) if float(value).is_integer() and value < 2**53 else float(value)
+
+
+def _compare(document: Document, data: Mapping[str, Any], where: Where, base: Compare) -> Compare:
+    numbers = {k: _number(document, v, (*where, k)) for k, v in data.items() if k != "unordered"}
+    return base._replace(**{**data, **numbers})
+
+
+def _encoded(document: Document, value: Any, where: Where) -> Json:
+    try:
+        return encode(value)
+    except Unencodable as error:
+        raise document.error(where, str(error)) from None
+
+
+def _file(document: Document, name: str, where: Where) -> Path:
+    folder = document.path.parent.resolve()
+    try:
+        path = (folder / name).resolve()
+        exists = path.is_file()
+    except (OSError, ValueError, RuntimeError):
+        raise document.error(where, f"{clip(name, 60)!r} is not a usable path") from None
+    if not path.is_relative_to(folder) and not path.is_relative_to(find_project(folder) or folder):
+        raise document.error(where, f"{name} is outside the project; move it beside the case")
+    if not exists:
+        raise document.error(where, f"there is no file {name}; paths start from this file's folder")
+    return path
+
+
+def _named(document: Document, data: Any, where: Where) -> list[tuple[str, Any, Where]]:
+    """List a mapping whose keys are names, though `1` parses as a number. A list is named 1."""
+    if not isinstance(data, dict):
+        return [("1", data, where)]
+    named: dict[str, tuple[str, Any, Where]] = {}
+    for key, value in data.items():
+        if type(key) not in (str, int):
+            raise document.error((*where, key), f"the name {clip(show(key), 60)} needs quotes")
+        name = key if type(key) is str else show(key)
+        if name in named:
+            raise document.error((*where, key), f"the name {name!r} is given twice; remove one")
+        named[name] = name, value, (*where, key)
+    return list(named.values())
+
+
+def _variant(document: Document, data: Any, where: Where, compare: Compare) -> tuple[Fixture, ...]:
+    fixtures: dict[str, Fixture] = {}
+    repeats: Counter[str] = Counter()
+    for index, item in enumerate(data):
+        fixture = _fixture(document, item, (*where, index), compare)
+        if not fixture.name:
+            name = clip(fixture.show_input(), 80) or "no arguments"
+            repeats[name] += 1
+            fixture = fixture._replace(
+                name=name if repeats[name] == 1 else f"{name} #{repeats[name]}"
+            )
+        if fixture.name in fixtures:
+            message = (
+                f"two fixtures of this variant are named {clip(fixture.name, 60)!r}; rename one"
+            )
+            raise document.error((*where, index), message)
+        fixtures[fixture.name] = fixture
+    return tuple(fixtures.values())
+
+
+def _fixture(document: Document, data: Mapping[str, Any], where: Where, base: Compare) -> Fixture:
+    if "input" in data and "args" in data:
+        raise document.error(where, "give input (one argument) or args (several), not both")
+    args = _encoded(
+        document, [data["input"]] if "input" in data else list(data.get("args", ())), where
+    )
+    name = data.get("name", "")
+    if type(name) is not str:
+        name = document.text(name, (*where, "name"))
+    if data.keys() <= {"name", "input", "args", "expected"} and "expected" in data:
+        return Fixture(name, args, "{}", _encoded(document, data["expected"], where))
+
+    raises = data.get("raises", False)
+    if ("expected" in data) == bool(raises):
+        raise document.error(where, "a fixture needs either expected or raises, and not both")
+    if isinstance(raises, str) and not all(part.isidentifier() for part in raises.split(".")):
+        message = "raises takes an error's class, or true; a part of its text goes in message"
+        raise document.error((*where, "raises"), message)
+    if "message" in data and not raises:
+        raise document.error((*where, "message"), "message goes with raises, not with expected")
+    kwargs = data.get("kwargs", {})
+    if not all(type(key) is str and not key.startswith("$") for key in kwargs):
+        raise document.error((*where, "kwargs"), "the keys of kwargs must be parameter names")
+    compare = _compare(document, data.get("compare", {}), (*where, "compare"), base)
+    seconds = data.get("seconds", data.get("limits", {}).get("seconds"))
+    return Fixture(
+        name,
+        args,
+        _encoded(document, kwargs, where),
+        None if raises else _encoded(document, data["expected"], where),
+        raises,
+        document.text(data.get("message", ""), (*where, "message")),
+        None if compare == base else compare,
+        None if seconds is None else _number(document, seconds, (*where, "seconds")),
+    )
+
+
+def _stages(document: Document, variants: Variants, checks: str | None) -> dict[str, Stage]:
+    given = document.data.get("stages") or {}
+    stages: dict[str, Stage] = {}
+    for name in reversed(STAGES):  # the repair first, because the others may edit it
+        if name not in given:
+            continue
+        data, where = given[name], ("stages", name)
+        source = _source(document, data, where, stages.get("repaired"))
+        if "program_sha256" in data and checks is None:
+            raise document.error(where, "program_sha256 needs the program's checks, in origin")
+        stages[name] = Stage(
+            name=name,
+            source=source,
+            sha256=sha256(source),
+            note=document.text(data.get("note", ""), (*where, "note")),
+            recorded=_recorded(document, data.get("recorded", {}), (*where, "recorded"), variants),
+            pinned_sha256=data.get("sha256", "").lower() or None,
+            program_sha256=None if checks is None else sha256(source + checks),
+            pinned_program_sha256=data.get("program_sha256", "").lower() or None,
+        )
+    return dict(reversed(stages.items()))
+
+
+def _source(document: Document, data: Mapping[str, Any], where: Where, repair: Stage | None) -> str:
+    if len(data.keys() & {"source", "file", "edit"}) != 1:
+        raise document.error(where, "a stage needs exactly one of source, file and edit")
+    if "source" in data:
+        return str(data["source"]).replace("\r\n", "\n")
+    if "file" in data:
+        return read_source(_file(document, data["file"], (*where, "file")))
+    if repair is None:
+        raise document.error((*where, "edit"), "edit needs a repaired stage with a source or file")
+    source = repair.source
+    for index, edit in enumerate(data["edit"]):
+        place = (*where, "edit", index)
+        old, new = (document.text(edit[key], (*place, key)) for key in ("old", "new"))
+        first = source.find(old)
+        if first < 0 or not old or source.find(old, first + 1) >= 0:
+            found = "does not occur" if first < 0 else "occurs more than once"
+            message = f"{clip(old, 60)!r} {found} in the repaired stage; it must occur exactly once"
+            raise document.error(place, message)
+        source = source.replace(old, new)
+        if len(source) > _MAX_SOURCE:
+            raise document.error(place, "the edited stage is past the limit of 64 MiB")
+    return source
+
+
+def _recorded(
+    document: Document, data: Any, where: Where, variants: Variants
+) -> dict[str, dict[str, Pin]]:
+    recorded: dict[str, dict[str, Pin]] = {}
+    for variant, pins, place in _named(document, data, where):
+        if variant not in variants:
+            message = f"there is no variant {variant!r}; this case has {', '.join(variants)}"
+            raise document.error(place, message)
+        names = {fixture.name: fixture.name for fixture in variants[variant]}
+        recorded[variant] = {}
+        for name, pin, spot in _named(document, pins, place):
+            if name not in names:
+                message = f"variant {variant} has no fixture {name!r}{suggest(name, names)}"
+                raise document.error(spot, message)
+            [(kind, content)] = pin.items()
+            content = _encoded(document, content, spot) if kind == "value" else content
+            recorded[variant][names[name]] = Pin(kind, content)
+    return recorded

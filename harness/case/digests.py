@@ -1,0 +1,62 @@
+"""SHA-256 digests of sources and cases. docs/digests.md has the recipes."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+
+from ..values import EXACT, Compare, Json, canonical, encode
+from .model import Contract, Fixture, Stage
+
+
+def sha256(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
+
+
+def file_digest(content: bytes) -> str:
+    """Digest a source file the same way however an editor or git has saved it."""
+    return hashlib.sha256(content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")).hexdigest()
+
+
+def listing_digest(files: Mapping[str, bytes]) -> str:
+    """Digest several files by what `sha256sum` prints for them, in the order of their names."""
+    return sha256("".join(f"{file_digest(files[name])}  {name}\n" for name in sorted(files)))
+
+
+def compare_settings(compare: Compare, base: Compare = EXACT) -> dict[str, float | bool]:
+    """Return the settings of `compare` that `base` does not already have."""
+    settings = zip(Compare._fields, compare, base, strict=True)
+    return {name: value for name, value, default in settings if value != default}
+
+
+def fixtures_json(fixtures: Iterable[Fixture]) -> Json:
+    return f"[{','.join(map(_fixture_json, fixtures))}]"
+
+
+def _fixture_json(fixture: Fixture) -> Json:
+    compare = kwargs = ""
+    if fixture.compare is not None:
+        compare = f',"compare":{canonical(encode(compare_settings(fixture.compare)))}'
+    if fixture.kwargs_json != "{}":
+        kwargs = f',"kwargs":{canonical(fixture.kwargs_json)}'
+    return (
+        f'{{"args":{canonical(fixture.args_json)}{compare},'
+        f'"expected":{canonical(fixture.expectation_json)}{kwargs},"name":{encode(fixture.name)}}}'
+    )
+
+
+def contract_json(contract: Contract) -> Json:
+    parts = {
+        "compare": dict(sorted(compare_settings(contract.compare).items())),
+        "entry": contract.entry != "solve" and contract.entry,
+        "id": contract.id,
+        "text": contract.text,
+    }
+    return encode({name: part for name, part in parts.items() if part})
+
+
+def case_digest(
+    contract: Contract, variants: Mapping[str, Iterable[Fixture]], stages: Mapping[str, Stage]
+) -> str:
+    listed = ",".join(f"[{encode(name)},{fixtures_json(each)}]" for name, each in variants.items())
+    digests = {name: stages[name].sha256 for name in sorted(stages)}
+    staged = f',"stages":{encode(digests)}' if digests else ""
+    return sha256(f'{{"contract":{contract_json(contract)}{staged},"variants":[{listed}]}}')
