@@ -1,0 +1,83 @@
+"""Results go to stdout, progress and problems to stderr."""
+
+import gc
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from time import monotonic
+from typing import Any, NoReturn
+
+from ..case import Case, load_cases
+from ..files import write_file
+from ..parallel import Progress
+from ..reporting import render, text
+from ..results import Run
+
+_QUIET_SECONDS = 0.5
+
+
+def style(verbose: bool = False) -> text.Style:
+    terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    wanted = terminal or bool(os.environ.get("FORCE_COLOR"))
+    return text.Style(wanted and not os.environ.get("NO_COLOR"), verbose)
+
+
+@contextmanager
+def progress(label: str, unit: str) -> Iterator[Progress]:
+    """Draw a bar on a terminal, once the work has gone on for long enough to want one."""
+    started = monotonic()
+    terminal = sys.stderr.isatty()
+    bar: Any = None
+
+    def advance(done: int, total: int) -> None:
+        nonlocal bar
+        if bar is None and terminal and monotonic() - started > _QUIET_SECONDS:
+            from threading import RLock
+
+            from tqdm import tqdm
+
+            tqdm.monitor_interval = 0  # its thread would rule out forking
+            tqdm.set_lock(RLock())
+            bar = tqdm(
+                desc=label, unit=f" {unit}", total=total, initial=done, leave=False, miniters=1
+            )
+        if bar is not None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+    try:
+        yield advance
+    finally:
+        if bar is not None:
+            bar.close()
+
+
+def load(selectors: Sequence[str], jobs: int | None = None) -> list[Case]:
+    with progress("loading", "files") as advance:
+        cases = load_cases(*selectors, jobs=jobs, progress=advance)
+    gc.freeze()  # the cases live until we exit, so no collection need look at them again
+    return cases
+
+
+def write(pieces: Iterable[str]) -> None:
+    """Write to stdout. A reader that leaves early, as `head` does, changes no exit status."""
+    try:
+        sys.stdout.writelines(pieces)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def finish(run: Run, format_name: str, out: Path | None, verbose: bool) -> NoReturn:
+    """Write a run where and as the user asked, and exit with its status."""
+    if out:
+        plain = text.render(run, text.Style(verbose=verbose))
+        write_file(out, plain if format_name == "text" else render(run, format_name))
+    write(
+        text.render(run, style(verbose))
+        if out or format_name == "text"
+        else render(run, format_name)
+    )
+    sys.exit(0 if run.ok else 1)

@@ -1,0 +1,95 @@
+"""The arguments and options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from ..files import find_project
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def complete_case(
+    context: click.Context, parameter: click.Parameter, typed: str
+) -> list[CompletionItem]:
+    project = find_project()
+    files = (project / "cases").rglob("*.y*ml") if project else ()
+    names = {name for file in files for name in (file.stem, file.parent.name)} - {
+        "cases",
+        "contract",
+    }
+    known = [CompletionItem(name) for name in sorted(names) if name.startswith(typed)]
+    return known or [CompletionItem(typed, type="file")]
+
+
+cases: Decorator = click.argument(
+    "selectors", metavar="[CASE]...", nargs=-1, shell_complete=complete_case
+)
+jobs: Decorator = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    metavar="N",
+    help="How many to run at once. Default: one for each core.",
+)
+trust: Decorator = click.option(
+    "--trust", is_flag=True, help="Run imported code even where the kernel cannot confine it."
+)
+variant: Decorator = click.option("--variant", metavar="NAME", help="Only this variant.")
+keyword: Decorator = click.option(
+    "-k",
+    "keyword",
+    metavar="TEXT",
+    help="Only the cases whose id, or fixtures whose name, holds TEXT.",
+)
+filters = _together(
+    variant,
+    keyword,
+    click.option("--fixture", metavar="NAME", help="Only the fixture of exactly this name."),
+)
+implementations = _together(
+    click.option(
+        "-i",
+        "--implementation",
+        "implementations",
+        multiple=True,
+        metavar="IMPL",
+        type=click.Path(),
+        help="file.py[:function], module:function, a .js, .mjs or .yaml file, or a folder of them.",
+    ),
+    click.option(
+        "--python",
+        metavar="PATH",
+        type=click.Path(),
+        help="The interpreter or virtualenv for Python implementations.",
+    ),
+)
+out_file: Decorator = click.option(
+    "--out",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write that format to FILE, and text to stdout.",
+)
+verbose: Decorator = click.option(
+    "-v", "--verbose", is_flag=True, help="Leave nothing out of the text."
+)
+
+
+def formats(*names: str) -> Decorator:
+    """Offer `--format` with these choices; by default, all that a run can be written in."""
+    choices = click.Choice(names or ("text", "json", "markdown", "junit"))
+    return click.option(
+        "--format", "format_name", type=choices, default="text", help="Default: text."
+    )

@@ -1,0 +1,22 @@
+import json
+
+import click
+
+from ..jobs.implementations import assign
+from ..reporting.listing import totals
+from . import console, options
+
+
+@click.command("validate")
+@options.cases
+@options.formats("text", "json")
+def command(selectors: tuple[str, ...], format_name: str) -> None:
+    """Read the case and implementation files, and run nothing.
+
+    Each problem is shown with its file and line, and the exit status is then 2. To see whether
+    the cases also behave as they say, run `harness reproduce`.
+    """
+    cases = console.load(selectors)
+    assign(None, list({case.contract.id: None for case in cases}), None)
+    summary = json.dumps({"ok": True, "cases": [case.id for case in cases]})
+    console.write([summary if format_name == "json" else f"valid: {totals(cases)}", "\n"])

@@ -1,0 +1,95 @@
+"""Write a run as its JSON record, one case or result to a line. See schemas/record.json."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ..case import Case
+from ..case.digests import compare_settings, contract_json
+from ..values import Json
+from .model import Observation, Reproduction, Result, Run
+
+FORMAT_VERSION = 1
+_dump = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+
+
+def record(run: Run, extra: Mapping[str, Any] | None = None) -> Iterator[str]:
+    """Yield the record's text in pieces, so that it never has to be in memory whole."""
+    head = {
+        "format_version": FORMAT_VERSION,
+        "ok": run.ok,
+        "python": run.python,
+        "recorded_at": run.recorded_at,
+        **({} if run.confined is None else {"confined": run.confined}),
+        **(extra or {}),
+    }
+    yield _dump(head)[:-1]
+    yield from _listing(
+        "cases", (_case(case, run.reproductions.get(case.id)) for case in run.cases)
+    )
+    if run.diagnoses:
+        rows = (
+            {"case": c.id, "subject": name, "matches": stages} for c, name, stages in run.diagnoses
+        )
+        yield from _listing("diagnoses", map(_dump, rows))
+    yield from _listing("results", map(result_json, run.results))
+    yield "}\n"
+
+
+def _listing(name: str, rows: Iterable[Json]) -> Iterator[str]:
+    yield f',\n"{name}":['
+    for index, row in enumerate(rows):
+        yield f",\n{row}" if index else f"\n{row}"
+    yield "\n]"
+
+
+def _case(case: Case, reproduction: Reproduction | None) -> Json:
+    fields: dict[str, Any] = {
+        "id": case.id,
+        "digest": case.digest,
+        "variants": {name: len(fixtures) for name, fixtures in case.variants.items()},
+        "stages": {name: stage.sha256 for name, stage in case.stages.items()},
+    }
+    if reproduction:
+        fields["status"] = reproduction.status
+        fields["problems"] = [
+            {"subject": result.subject.name, "variant": result.variant, "problem": problem}
+            for result, problem in reproduction.problems
+        ]
+    return f'{_dump(fields)[:-1]},"contract":{contract_json(case.contract)}}}'
+
+
+def result_json(result: Result) -> Json:
+    subject = result.subject
+    fields = {
+        "case": result.case.id,
+        "case_digest": result.case.digest,
+        "variant": result.variant,
+        "kind": subject.kind,
+        "subject": subject.name,
+        "sha256": subject.sha256,
+        **({"program_sha256": subject.program_sha256} if subject.program_sha256 else {}),
+        **({} if result.verdict.loaded else {"loaded": False}),
+        "passed": result.passed,
+        "digest": result.digest,
+    }
+    observations = ",".join(map(_observation, result.observations))
+    return f'{_dump(fields)[:-1]},"observations":[{observations}]}}'
+
+
+def _observation(seen: Observation) -> Json:
+    fixture = seen.fixture
+    text = (
+        f'{{"check":{_dump(fixture.name)},"args":{fixture.args_json},"actual":{seen.actual_json},'
+        f'"expected":{fixture.expectation_json},"passed":{"true" if seen.passed else "false"},'
+        f'"outcome":"{seen.outcome}"'
+    )
+    if fixture.kwargs_json != "{}":
+        text += f',"kwargs":{fixture.kwargs_json}'
+    if fixture.compare is not None:
+        text += f',"compare":{_dump(compare_settings(fixture.compare))}'
+    if seen.error or seen.message or seen.difference or seen.output:
+        for name in ("error", "message", "difference", "traceback", "output"):
+            if detail := getattr(seen, name):
+                text += f',"{name}":{_dump(detail)}'
+    return text + "}"
