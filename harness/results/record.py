@@ -1,11 +1,16 @@
-"""Write a run as its JSON record, one case or result to a line. See schemas/record.json."""
+"""Write a run as its JSON record, one case or result to a line, and read one back."""
 
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, NoReturn
 
 from ..case import Case
 from ..case.digests import compare_settings, contract_json
+from ..case.document import Document
+from ..errors import HarnessError
+from ..files import shown
 from ..values import Json
 from .model import Observation, Reproduction, Result, Run
 
@@ -34,6 +39,30 @@ def record(run: Run, extra: Mapping[str, Any] | None = None) -> Iterator[str]:
         yield from _listing("diagnoses", map(_dump, rows))
     yield from _listing("results", map(result_json, run.results))
     yield "}\n"
+
+
+def read_record(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """Return the plain JSON of a record of any size, checked against schemas/record.json."""
+    path = Path(path)
+    name, advice = shown(path), "`--format json --out FILE` writes a run record"
+    try:
+        if path.is_char_device() or path.is_block_device():  # a pipe ends; these may not
+            raise HarnessError(f"{name}: not a regular file; {advice}")
+        data = json.loads(path.read_bytes(), parse_constant=_refuse_constant)
+    except OSError as error:
+        raise HarnessError(f"{name}: cannot read it: {error.strerror}; {advice}") from None
+    except json.JSONDecodeError as error:
+        raise HarnessError(f"{name}:{error.lineno}: not JSON: {error.msg}; {advice}") from None
+    except (ValueError, RecursionError) as error:
+        raise HarnessError(f"{name}: not JSON: {error}; {advice}") from None
+    if not isinstance(data, dict) or not data.keys() & {"results", "format_version"}:
+        raise HarnessError(f"{name}: not a run record; {advice}")
+    Document(data, path).validate("record")
+    return data
+
+
+def _refuse_constant(word: str) -> NoReturn:
+    raise ValueError(f"{word} is no JSON value")
 
 
 def _listing(name: str, rows: Iterable[Json]) -> Iterator[str]:
