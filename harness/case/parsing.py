@@ -74,9 +74,9 @@ def parse_yaml(content: bytes) -> Any:
     except yaml.MarkedYAMLError as error:
         mark, start = error.problem_mark, error.context_mark
         context = f" ({error.context} from line {start.line + 1})" if start else ""
-        raise ParseError(
-            f"not valid YAML: {error.problem}{context}", mark.line + 1 if mark else None
-        ) from None
+        too_deep = "nesting depth" in str(error.problem)  # libyaml reads ahead of our own check
+        message = _TOO_DEEP if too_deep else f"not valid YAML: {error.problem}{context}"
+        raise ParseError(message, mark.line + 1 if mark else None) from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise ParseError(f"{error.reason}; save the file as UTF-8 text", line) from None
