@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import Any
 
 from ...values import TooLarge, decode, encode
-from . import importing
+from . import driving, importing
 from .failures import FILENAME, describe
 from .wire import ANSWER_TOO_LARGE, LOADED, MAX_ANSWER_BYTES, STARTED, VALUE, Wire
 
@@ -38,7 +38,10 @@ class Subject:
                 module = self._execute(code)
             elif module is None:
                 module = importing.load(settings["target"], settings["folders"])
-            function = importing.find_entry(module, entry.decode())
+            if b":" in entry:
+                function = driving.take_role(entry.decode(), module)
+            else:
+                function = importing.find_entry(module, entry.decode())
         except BaseException as error:
             wire.fail(describe(error, self._source, loading=True))
             return
