@@ -1,15 +1,30 @@
+import os
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..jobs.check import check
+from ..jobs.check import check_loaded, open_baseline
+from ..jobs.implementations import strays
+from ..jobs.scope import Scope
 from . import console, options
 
 
 @click.command("check")
 @options.cases
 @options.implementations
+@click.option(
+    "--baseline",
+    metavar="FILE",
+    type=click.Path(dir_okay=False),
+    help="Expect the known failures that FILE lists, and no others.",
+)
+@click.option(
+    "--update-baseline", "update", is_flag=True, help="Record this run's misses in that FILE."
+)
+@click.option(
+    "--pdb", is_flag=True, help="Debug the selected fixture, or else the first that is missed."
+)
 @options.filters
 @options.formats()
 @options.out_file
@@ -19,10 +34,15 @@ from . import console, options
 def command(
     selectors: tuple[str, ...],
     implementations: tuple[str, ...],
+    baseline: str | None,
+    update: bool,
+    pdb: bool,
     format_name: str,
     out: Path | None,
     verbose: bool,
-    **settings: Any,
+    jobs: int | None,
+    trust: bool,
+    **narrowing: Any,
 ) -> None:
     """Regression-check implementations against the fixtures.
 
@@ -30,9 +50,24 @@ def command(
     of implementations/ is checked. An implementation's contract is its folder's name, or else
     the one that the selected cases share.
 
-    Exits 1 on a miss, and prints the command that reruns that one fixture.
+    Exits 1 on a miss, and prints the command that reruns that one fixture. To adopt code that
+    does not pass yet, run once with --baseline baseline.yaml --update-baseline.
     """
-    cases = console.load(selectors, settings["jobs"])
-    with console.progress("checking", "results") as progress:
-        run = check(cases, implementations or None, progress=progress, **settings)
+    if pdb and update:
+        raise click.UsageError("--pdb runs one fixture; update the baseline in a run of its own")
+    if baseline and out and os.path.realpath(baseline) == os.path.realpath(out):
+        raise click.UsageError("--out would overwrite the baseline; name another file")
+    scope = Scope(selectors, implementations or None, **narrowing)
+    known = open_baseline(baseline, scope, update)
+    cases = console.load(selectors, jobs)
+    if not selectors and not implementations:
+        for sentence in strays({case.contract.id for case in cases}):
+            click.echo(f"warning: {sentence}", err=True)
+    if pdb:
+        from ..jobs.debug import debug_fixture
+
+        run = debug_fixture(cases, scope, known, jobs, trust)
+    else:
+        with console.progress("checking", "results") as progress:
+            run = check_loaded(cases, scope, known, update, jobs, trust, progress)
     console.finish(run, format_name, out, verbose)

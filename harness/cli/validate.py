@@ -2,7 +2,7 @@ import json
 
 import click
 
-from ..jobs.implementations import assign
+from ..jobs.implementations import assign, strays
 from ..reporting.listing import totals
 from . import console, options
 
@@ -17,6 +17,9 @@ def command(selectors: tuple[str, ...], format_name: str) -> None:
     the cases also behave as they say, run `harness reproduce`.
     """
     cases = console.load(selectors)
-    assign(None, list({case.contract.id: None for case in cases}), None)
+    contracts = list({case.contract.id: None for case in cases})
+    assign(None, contracts, None)
+    for sentence in () if selectors else strays(contracts):
+        click.echo(f"warning: {sentence}", err=True)
     summary = json.dumps({"ok": True, "cases": [case.id for case in cases]})
     console.write([summary if format_name == "json" else f"valid: {totals(cases)}", "\n"])

@@ -1,9 +1,9 @@
-// Serves one exported function over the JSON Lines protocol: node adapter.mjs FILE ENTRY
+// Serves one exported function over the JSON Lines protocol: node adapter.mjs FILE ENTRY...
 import { readSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { pathToFileURL } from "node:url";
-import { types } from "node:util";
+import { inspect, types } from "node:util";
 
 const MAX_DEPTH = 100;
 const MAX_ITEMS = 4_000_000;
@@ -81,7 +81,9 @@ function encode(value, depth = 0) {
 
 function describe(error) {
   if (error instanceof Unencodable) return { fault: error.fault, message: error.message };
-  if (!(error instanceof Error)) return { error: typeof error, message: String(error) };
+  if (!(error instanceof Error || types.isNativeError(error))) {
+    return { error: typeof error, message: typeof error === "string" ? error : inspect(error) };
+  }
   const bases = [];
   for (let kind = error.constructor; kind?.name; kind = Object.getPrototypeOf(kind)) bases.push(kind.name);
   const traceback = String(error.stack)
@@ -92,7 +94,7 @@ function describe(error) {
     .replaceAll(`${process.cwd()}/`, "")
     .replaceAll(`${pathToFileURL(dirname(file))}/`, "");
   const name = error.name === "Error" ? bases[0] : error.name;
-  return { error: String(name), bases, message: String(error.message), traceback };
+  return { error: String(name || "Error"), bases, message: String(error.message), traceback };
 }
 
 function retrying(operation) {
@@ -134,25 +136,55 @@ for (const stream of [process.stdout, process.stderr]) {
   };
 }
 
-const [file, entry] = process.argv.splice(2);
-const exported = await import(pathToFileURL(file));
-const solve = [exported[entry], exported.default?.[entry], exported.default].find(
-  (each) => typeof each === "function",
-);
-if (!solve) {
-  console.error(`it exports no function named ${entry}; export one, or name another with FILE:NAME`);
+// CommonJS exports arrive as the default export. A method keeps its object as `this`.
+function find(exported, entry) {
+  const path = entry.split(".");
+  const name = path.pop();
+  for (const root of [exported, exported.default]) {
+    const owner = path.reduce((object, key) => object?.[key], root);
+    const found = owner?.[name];
+    if (typeof found === "function" && found !== Function[name]) return found.bind(owner);
+  }
+}
+
+async function load() {
+  let exported;
+  try {
+    exported = await import(pathToFileURL(file));
+  } catch (error) {
+    return { failure: { ...describe(error), fault: "error", unloaded: true } };
+  }
+  const solve = entries.map((entry) => find(exported, entry)).find(Boolean);
+  if (solve) return { solve };
+  console.error(`it exports no function named ${entries[0]}; export one, or name another with FILE:NAME`);
   process.exit(1);
 }
 
+async function settle(value) {
+  value = await value;
+  if (typeof value?.[Symbol.asyncIterator] !== "function") return value;
+  const items = [];
+  for await (const item of value) items.push(item);
+  return items;
+}
+
+async function answer(id, args, kwargs) {
+  if (failure) return quote({ id, ...failure });
+  try {
+    const value = await settle(kwargs ? solve(...args, kwargs) : solve(...args));
+    return `{"id":${id},"value":${encode(value)}}`;
+  } catch (error) {
+    return quote({ id, ...describe(error) });
+  }
+}
+
+process.once("beforeExit", () => console.error("it waited for a promise that nothing is left to settle"));
+
+const [file, ...entries] = process.argv.splice(2);
+const { solve, failure } = await load();
 send('{"protocol":1}');
 for (const { id, args, kwargs } of requests()) {
   current = id;
-  try {
-    let value = kwargs ? solve(...args, kwargs) : solve(...args);
-    if (typeof value?.then === "function") value = await value;
-    send(`{"id":${id},"value":${encode(value)}}`);
-  } catch (error) {
-    send(quote({ id, ...describe(error) }));
-  }
+  send(await answer(id, args, kwargs));
 }
 process.exit(0);

@@ -30,6 +30,7 @@ _FLUSH = "flush stdout after each line"
 # its uncertainty in long runs, and whatever then goes wrong is asked again alone.
 _ONE_AT_A_TIME = 256
 _VALUE_LINE = re.compile(r'\{"id": ?([0-9]{1,15}), ?"value": ?')
+_MENTIONS_ID = re.compile(r"""["']id["']\s*(:|=>)""", re.IGNORECASE)
 _parse = json.JSONDecoder(parse_int=integer).decode
 _scan = json.JSONDecoder().raw_decode
 
@@ -95,6 +96,7 @@ class _Session:
         self._sent = first
         self._ready = False
         self._line = bytearray()
+        self._near_answer = ""
 
     def run(self) -> None:
         self._await_start()
@@ -129,16 +131,34 @@ class _Session:
             ) from None
 
     def _blame(self, stop: Stopped) -> None:
-        self._streams.output.add(bytes(self._line))
+        self._keep(self._line.decode("utf-8", "replace"))
         answer = stop.answer(self._streams.output.take())
         if stop.idle:
-            answer = answer._replace(message=f"{stop}; if it did answer, {_FLUSH}")
             if not self._answers:
-                self._drain(0.25)
-                if self._answers:
-                    label = self._command.label
-                    raise HarnessError(f"{label} answered only when its stdin closed; {_FLUSH}")
+                self._refuse_if_unfit()
+            advice = self._explain_near_answer() or f"if it did answer, {_FLUSH}"
+            answer = answer._replace(message=f"{stop}; {advice}")
         self._answers[self.oldest] = answer
+
+    def _refuse_if_unfit(self) -> None:
+        """A command that cannot get an answer across would sit out every fixture's wait."""
+        if advice := self._explain_near_answer():
+            raise HarnessError(f"{self._command.label} gave no answer; {advice}")
+        self._drain(0.25)
+        if self._answers:
+            label = self._command.label
+            raise HarnessError(f"{label} answered only when its stdin closed; {_FLUSH}")
+
+    def _explain_near_answer(self) -> str:
+        return self._near_answer and (
+            f"it printed `{self._near_answer}`, but an answer is a whole line of JSON, with "
+            '"id" and either "value" or "error", that ends in a newline'
+        )
+
+    def _keep(self, printed: str) -> None:
+        self._streams.output.add(printed.encode())
+        if _MENTIONS_ID.search(printed) and "contract" not in printed:  # that is a logged request
+            self._near_answer = clip(printed.strip(), 200)
 
     def _requests(self, start: int, end: int) -> Iterator[bytes]:
         contract = encode(self._command.contract)
@@ -189,7 +209,7 @@ class _Session:
             if newline:
                 lines, self._line = self._line + complete, bytearray()
                 for line in lines.decode("utf-8", "replace").split("\n"):
-                    self._read_line(line)
+                    self._read_line(line.removeprefix("\ufeff"))
             self._line += rest
             if len(self._line) > MAX_ANSWER_BYTES:
                 raise Stopped("limit", ANSWER_TOO_LARGE)
@@ -220,7 +240,7 @@ class _Session:
         elif message.keys() == {"id", "output"}:
             output.add(str(message["output"]).encode("utf-8", "replace"))
         elif line:
-            output.add(f"{line}\n".encode())
+            self._keep(f"{line}\n")
         return None
 
     def _accept(self, request: Any, answer: Answer) -> None:
@@ -236,10 +256,13 @@ class _Session:
                 fault="error", message=message, output=self._answers[request - 1].output
             )
         self._answers[request - 1] = answer
+        self._near_answer = ""
 
 
 def _answer(message: dict[str, Any], line: str, output: str) -> Answer:
-    failed = message.get("error") is not None or "fault" in message
+    # A typed language may send every field of its struct, with the unused ones empty.
+    message["error"] = message.get("error") or None
+    failed = message["error"] is not None or message.get("fault")
     if "value" in message and not failed:
         try:
             return Answer(encode(decode(line)["value"]), output)
@@ -249,4 +272,5 @@ def _answer(message: dict[str, Any], line: str, output: str) -> Answer:
         return Answer(
             fault="error", message="answered with both a value and an error", output=output
         )
-    return read_failure(message, output)
+    failure = read_failure(message, output)
+    return failure._replace(unloaded=bool(failure.fault and message.get("unloaded")))

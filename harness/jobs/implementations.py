@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from glob import glob
 from pathlib import Path
@@ -12,14 +12,16 @@ from pathlib import Path
 from ..case import Contract
 from ..case.digests import file_digest, listing_digest, sha256
 from ..case.document import Document
-from ..errors import HarnessError
+from ..errors import HarnessError, suggest
 from ..execution import Command, Function, Program, Runner
 from ..files import find_project, read_bytes, shown
 from ..results import Subject
+from ..values import printable
 
 _JAVASCRIPT = (".js", ".mjs", ".cjs")
 _YAML = (".yaml", ".yml")
 _SUFFIXES = (".py", *_JAVASCRIPT, *_YAML)
+_TESTS = ("_test", ".test", ".spec")
 _ADAPTER = Path(__file__).parents[1] / "execution" / "adapter.mjs"
 _FORMS = "file.py[:function], module:function, a .js or .mjs file, a .yaml file or a folder"
 
@@ -38,6 +40,7 @@ class Implementation:
     build: tuple[str, ...] = ()
     sources: tuple[Path, ...] = ()
     python_option: str | None = None
+    project: Path | None = None
 
     @property
     def folder(self) -> Path:
@@ -48,9 +51,11 @@ class Implementation:
         if self.target is None:
             return Command(self.command, str(self.folder), contract.id, self.spec, self.build)
         if self.file and self.file.suffix in _JAVASCRIPT:
-            words = ("node", "--random-seed=1", str(_ADAPTER), self.target, entry)
+            # A function that the user named must exist; only the contract's has a stand-in.
+            entries = (entry,) if self.entry else (entry, "default")
+            words = ("node", "--random-seed=1", str(_ADAPTER), self.target, *entries)
             return Command(words, os.getcwd(), contract.id, self.spec)
-        roots = [self.folder, Path.cwd(), find_project() or Path.cwd()]
+        roots = [self.folder, Path.cwd(), self.project or find_project() or Path.cwd()]
         folders = {str(f): None for root in roots for f in (root, root / "src") if f.is_dir()}
         return Function(self.target, entry, self.python or sys.executable, tuple(folders))
 
@@ -89,6 +94,10 @@ class Implementation:
         return listing_digest(listing) if listing else sha256(self.spec)
 
 
+Assigned = Mapping[str, Sequence[Implementation]]
+"""By contract id."""
+
+
 def assign(
     specs: Sequence[str | os.PathLike[str]] | None, contracts: Sequence[str], python: str | None
 ) -> dict[str, list[Implementation]]:
@@ -96,8 +105,8 @@ def assign(
     if python:
         _interpreter(python, Path.cwd())
     if specs is None:
-        root = (find_project() or Path.cwd()) / "implementations"
-        return {contract: _in_folder(root / contract, python) for contract in contracts}
+        project = find_project() or Path.cwd()
+        return {contract: in_project(project, contract, python) for contract in contracts}
     named = [each for spec in specs for each in _named(os.fspath(spec), python)]
     homes = [each.file.parent.name if each.file else "" for each in named]
     assigned: dict[str, list[Implementation]] = {}
@@ -115,6 +124,35 @@ def assign(
     return {contract: _distinct(found) for contract, found in assigned.items()}
 
 
+def in_project(project: Path, contract: str, python: str | None = None) -> list[Implementation]:
+    found = _in_folder(project / "implementations" / contract, python)
+    return [replace(each, project=project) for each in found]
+
+
+def is_discovered(file: Path) -> bool:
+    """Whether a file of this name, in a folder of implementations, is taken for one."""
+    return (
+        file.suffix in _SUFFIXES
+        and not file.name.startswith((".", "_", "test_", "conftest."))
+        and not file.stem.endswith(_TESTS)
+    )
+
+
+def strays(contracts: Collection[str]) -> Iterator[str]:
+    """Yield a sentence for what lies in implementations/ where no contract would find it."""
+    root = (find_project() or Path.cwd()) / "implementations"
+    for path in sorted(root.iterdir()) if root.is_dir() else ():
+        name = printable(shown(path))
+        if not path.is_dir():
+            if is_discovered(path):
+                yield f"{name} is not checked; move it to a folder named for its contract"
+        elif path.name in contracts or path.name.startswith((".", "_")):
+            continue
+        elif any(map(is_discovered, path.iterdir())):
+            hint = suggest(path.name, contracts)
+            yield f"{name} is not checked, as no case has that contract{hint}"
+
+
 def _distinct(implementations: Iterable[Implementation]) -> list[Implementation]:
     """Drop repeats, and tell apart files of one name by their paths."""
     unique = list({(i.file, i.target, i.entry): i for i in implementations}.values())
@@ -124,13 +162,7 @@ def _distinct(implementations: Iterable[Implementation]) -> list[Implementation]
 
 def _in_folder(folder: Path, python: str | None) -> list[Implementation]:
     files = sorted(folder.iterdir()) if folder.is_dir() else []
-    found = [
-        _from_file(file, None, python)
-        for file in files
-        if file.suffix in _SUFFIXES
-        and not file.name.startswith((".", "_", "test_", "conftest."))
-        and not file.is_dir()
-    ]
+    found = [_from_file(f, None, python) for f in files if is_discovered(f) and not f.is_dir()]
     parts = {part for each in found for part in each.own_files() if part != each.file}
     return [each for each in found if each.file not in parts]
 

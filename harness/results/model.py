@@ -156,6 +156,10 @@ class Run:
     """The misses that a baseline excuses: case id, variant, subject's name and fixture's name."""
     stale: Sequence[str] = ()
     """A sentence for each baseline entry that no longer holds. Any of them fails the run."""
+    update_command: str = ""
+    """The command that would bring the baseline in line with this run, if it had one."""
+    notes: Sequence[str] = ()
+    """Sentences for the user that are no verdict, such as what became of the baseline."""
     confined: bool | None = None
     """Whether the kernel confined the stages and samples; None if there were none."""
     python: str = ".".join(map(str, sys.version_info[:3]))
@@ -170,6 +174,9 @@ class Run:
     def excuses(self, result: Result, seen: Observation) -> bool:
         key = result.case.id, result.variant, result.subject.name, seen.fixture.name
         return key in self.known
+
+    def unexcused(self, result: Result) -> list[Observation]:
+        return [miss for miss in result.misses if not self.excuses(result, miss)]
 
     def __bool__(self) -> bool:
         return self.ok  # or `assert check(...)` could never fail

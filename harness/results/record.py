@@ -26,6 +26,7 @@ def record(run: Run, extra: Mapping[str, Any] | None = None) -> Iterator[str]:
         "python": run.python,
         "recorded_at": run.recorded_at,
         **({} if run.confined is None else {"confined": run.confined}),
+        **({"update_command": run.update_command} if run.update_command else {}),
         **(extra or {}),
     }
     yield _dump(head)[:-1]
@@ -37,6 +38,12 @@ def record(run: Run, extra: Mapping[str, Any] | None = None) -> Iterator[str]:
             {"case": c.id, "subject": name, "matches": stages} for c, name, stages in run.diagnoses
         )
         yield from _listing("diagnoses", map(_dump, rows))
+    if run.known:
+        keys = "case", "variant", "subject", "check"
+        known = (dict(zip(keys, place, strict=True)) for place in sorted(run.known))
+        yield from _listing("known", map(_dump, known))
+    if run.stale:
+        yield from _listing("stale", map(_dump, run.stale))
     yield from _listing("results", map(result_json, run.results))
     yield "}\n"
 

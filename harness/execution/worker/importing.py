@@ -15,6 +15,10 @@ class Missing(Exception):
     """The module or function that the user named does not exist."""
 
 
+class Breakpoint(BaseException):
+    """No `Exception`, so that it never satisfies `raises`, as the debugger's own quitting would."""
+
+
 class _FreshLoader(SourceFileLoader):
     """Cached bytecode can hide an edit made within one second that keeps the file's size."""
 
@@ -22,9 +26,11 @@ class _FreshLoader(SourceFileLoader):
         return self.source_to_code(self.get_data(self.path), self.path)
 
 
-def load(target: str, folders: list[str]) -> ModuleType:
+def load(target: str, folders: list[str], debugging: bool = False) -> ModuleType:
     """Import a `.py` file, or a module that is in one of `folders` or installed."""
     sys.dont_write_bytecode = True
+    if not debugging and os.environ.get("PYTHONBREAKPOINT") != "0":
+        sys.breakpointhook = _refuse_to_stop
     if target.endswith(".py"):
         return _load_file(target, folders)
     sys.path[:0] = folders
@@ -43,6 +49,10 @@ def find_entry(module: ModuleType, entry: str) -> Any:
 def warm_up(module: ModuleType) -> None:
     if any(type(v) is type(load) and inspect.iscoroutinefunction(v) for v in vars(module).values()):
         import_module("asyncio")
+
+
+def _refuse_to_stop(*args: Any, **kwargs: Any) -> None:
+    raise Breakpoint("add --pdb to `harness check` to stop here")
 
 
 def _load_module(name: str) -> ModuleType:
@@ -87,15 +97,21 @@ def _package_of(path: str) -> tuple[str, list[str]]:
     folder, name = os.path.split(path[: -len(".py")])
     parts = [] if name == "__init__" else [name]
     in_src, _, below = folder.rpartition(f"{os.sep}src{os.sep}")
-    namespaced = in_src and all(part.isidentifier() for part in below.split(os.sep))
-    if namespaced and not os.path.exists(os.path.join(folder, "__init__.py")):
-        with open(path, "rb") as file:
-            if any(line.lstrip().startswith(b"from .") for line in file):
-                return os.path.join(in_src, "src"), [*below.split(os.sep), *parts]
+    if not os.path.exists(os.path.join(folder, "__init__.py")) and _imports_relatively(path):
+        if in_src and all(part.isidentifier() for part in below.split(os.sep)):
+            return os.path.join(in_src, "src"), [*below.split(os.sep), *parts]
+        if "." not in name + os.path.basename(folder):
+            folder, package = os.path.split(folder)
+            parts.insert(0, package)
     while os.path.exists(os.path.join(folder, "__init__.py")) and os.path.basename(folder):
         folder, package = os.path.split(folder)
         parts.insert(0, package)
     return folder, parts
+
+
+def _imports_relatively(path: str) -> bool:
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        return any(line.lstrip().startswith("from .") for line in file)
 
 
 def _execute(spec: ModuleSpec, path: str) -> ModuleType:

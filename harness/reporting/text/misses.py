@@ -8,11 +8,14 @@ from ..words import rerun_command
 from .style import Style, labelled
 
 
-def miss_lines(result: Result, seen: Observation, style: Style) -> Iterator[str]:
+def miss_lines(
+    result: Result, seen: Observation, style: Style, known: bool = False
+) -> Iterator[str]:
     case, fixture = result.case, seen.fixture
     variant = f"variant {result.variant}" if len(case.variants) > 1 else ""
     place = " · ".join(filter(None, [case.id, variant, fixture.name, result.subject.name]))
-    yield f"{style(seen.outcome.upper(), 'bad', 'strong')} {style(place, 'strong')}"
+    word, role = (f"known, {seen.outcome}", "expected") if known else (seen.outcome, "bad")
+    yield f"{style(word.upper(), role, 'strong')} {style(place, 'strong')}"
     width = 10**6 if style.verbose else 600
     details = {
         "input": clip(fixture.show_input(), width) or "(no arguments)",
