@@ -45,13 +45,16 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
 
 
 @contextmanager
-def process_pool(size: int) -> Iterator["Executor"]:
-    """Forked workers that end with this process, however it ends. Ask `can_fork` first."""
+def process_pool(size: int, prepare: Callable[[], None] | None = None) -> Iterator["Executor"]:
+    """Forked workers that end with this process, however it ends. Ask `can_fork` first.
+
+    Each calls `prepare` once. It is inherited, not pickled, so it may hold anything.
+    """
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
     from multiprocessing import active_children, get_context
 
     strangers = set(active_children())
-    pool = ProcessPoolExecutor(size, get_context("fork"), initializer=_follow_parent)
+    pool = ProcessPoolExecutor(size, get_context("fork"), _follow_parent, (prepare,))
     try:
         yield pool
     except BaseException as error:
@@ -64,7 +67,7 @@ def process_pool(size: int) -> Iterator["Executor"]:
         pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
+def _follow_parent(prepare: Callable[[], None] | None) -> None:
     from multiprocessing import parent_process
 
     def leave_with_parent() -> None:
@@ -76,6 +79,8 @@ def _follow_parent() -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     gc.freeze()  # a collection would copy every page inherited from the parent
     threading.Thread(target=leave_with_parent, daemon=True).start()
+    if prepare:
+        prepare()
 
 
 def map_ahead(
@@ -91,3 +96,23 @@ def map_ahead(
     while waiting:
         first, future = waiting.popleft()
         yield first, future.result()
+
+
+def map_unordered(
+    pool: "Executor", function: Callable[[Item], Done], items: Iterable[Item], ahead: int
+) -> Iterator[tuple[Item, Done]]:
+    """Like `map_ahead`, but in the order in which they end, so that a slow one holds up none."""
+    from queue import SimpleQueue
+
+    ended: SimpleQueue[Future[Done]] = SimpleQueue()
+    waiting: dict[Future[Done], Item] = {}
+    rest = iter(items)
+    while True:
+        for item in islice(rest, ahead - len(waiting)):
+            future = pool.submit(function, item)
+            waiting[future] = item
+            future.add_done_callback(ended.put)
+        if not waiting:
+            return
+        future = ended.get()
+        yield waiting.pop(future), future.result()

@@ -44,8 +44,13 @@ jobs: Decorator = click.option(
     metavar="N",
     help="How many to run at once. Default: one for each core.",
 )
+scheduler: Decorator = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Run on the workers of this Dask scheduler, such as tcp://127.0.0.1:8786.",
+)
 trust: Decorator = click.option(
-    "--trust", is_flag=True, help="Run imported code even where the kernel cannot confine it."
+    "--trust", is_flag=True, help="Run others' code even where the kernel cannot confine it."
 )
 variant: Decorator = click.option("--variant", metavar="NAME", help="Only this variant.")
 keyword: Decorator = click.option(

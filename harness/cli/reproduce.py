@@ -14,6 +14,7 @@ from . import console, options
 @options.out_file
 @options.verbose
 @options.jobs
+@options.scheduler
 @options.trust
 def command(
     selectors: tuple[str, ...], format_name: str, out: Path | None, verbose: bool, **settings: Any

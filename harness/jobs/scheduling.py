@@ -1,42 +1,80 @@
-"""Run many tasks at once, and give their results back in order."""
+"""Run many tasks at once, here or on a cluster."""
 
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from itertools import groupby
+from time import monotonic
+from typing import TYPE_CHECKING, TypeVar
 
 from ..case import Case
 from ..errors import HarnessError
 from ..execution import Command, Program, Runner, Source
-from ..parallel import Progress, batched, can_fork, cores, map_ahead, process_pool
+from ..parallel import Progress, batched, can_fork, cores, map_ahead, map_unordered, process_pool
 from ..results import Result, Verdict
 from .tasks import Task, run_batch
 
-RunBatch = Callable[[Sequence[Task]], list[Verdict]]
+if TYPE_CHECKING:
+    from .cluster import Cluster
+
+Batch = TypeVar("Batch")
+Done = TypeVar("Done")
+Series = Sequence[Task]
+"""The tasks of one source, in order. If one that stops at a miss does miss, the rest are not run."""
 
 _LARGEST_BATCH = 64
 _WORTH_PROCESSES = 400
+_BATCH_SECONDS = 0.25
+_BATCH_CHARACTERS = 2**19
 
 
 class Scheduler:
     """Runs tasks on `jobs` lanes. No verdict depends on their number, or on the batching."""
 
-    def __init__(self, cases: Iterable[Case] = (), jobs: int | None = None) -> None:
-        """Confined code is kept out of the folders of `cases`."""
-        if jobs is not None and jobs < 1:
-            raise HarnessError(f"jobs must be 1 or more, not {jobs}")
-        self.jobs = jobs or cores()
-        self.hidden = tuple({os.path.dirname(case.path) for case in cases})
+    def __init__(
+        self,
+        cases: Iterable[Case] = (),
+        jobs: int | None = None,
+        *,
+        hidden: Iterable[str | os.PathLike[str]] = (),
+        address: str | None = None,
+    ) -> None:
+        """Confined code is kept out of the folders of `cases`, and out of `hidden`.
+
+        With the `address` of a Dask scheduler, sources run on its workers and not here.
+        """
+        self.jobs = lanes(jobs)
+        self.hidden = (*folders_of(cases), *map(os.path.abspath, hidden))
         self.runner = Runner(self.hidden)
+        self._cluster: Cluster | None = None
+        if address is not None:
+            from . import cluster
+
+            self._cluster = cluster.Cluster(address, self.hidden)
+            self.jobs = jobs or self._cluster.threads
 
     def __enter__(self) -> "Scheduler":
         return self
 
     def __exit__(self, *_: object) -> None:
         self.runner.close()
+        if self._cluster:
+            self._cluster.shutdown()
+
+    @property
+    def confined(self) -> bool:
+        """Whether the kernel has confined every source so far, wherever it ran."""
+        return self._cluster.confined if self._cluster else not Runner.obstacle()
+
+    def require(self, check: Callable[[], None]) -> None:
+        """Call `check`, which raises to refuse, on each machine that is about to run code."""
+        if self._cluster:
+            self._cluster.checks.append(check)
+        else:
+            check()
 
     def run(self, tasks: Sequence[Task], progress: Progress | None = None) -> list[Result]:
         sources = all(isinstance(task.program, Source) for task in tasks)
@@ -56,28 +94,55 @@ class Scheduler:
         """
         size = max(1, min(_LARGEST_BATCH, total // (self.jobs * 4)))
         previous: Program | None = None
-        with self._pool(sources and total >= _WORTH_PROCESSES) as (pool, run):
+        with self._pool(run_batch, sources and total >= _WORTH_PROCESSES) as (pool, run):
             for batch, verdicts in map_ahead(pool, run, _batches(tasks, size), self.jobs * 32):
                 if previous and previous != batch[0].program:
                     self.runner.release(previous)
                 previous = batch[0].program
                 yield from map(Task.result, batch, verdicts)
 
+    def stream_series(self, series: Iterable[Series], total: int) -> Iterator[list[Result]]:
+        """Yield the results of each series soon after it ends, in no fixed order.
+
+        `total` is about the number of tasks.
+        """
+        pace = _Pace()
+        with self._pool(_run_timed, total >= _WORTH_PROCESSES) as (pool, run):
+            ended = map_unordered(pool, run, pace.batches(series), self.jobs * 3)
+            for batch, (verdicts, seconds) in ended:
+                pace.learn(len(batch), seconds)
+                for tasks, found in zip(batch, verdicts, strict=True):
+                    yield list(map(Task.result, tasks, found))
+
     @contextmanager
-    def _pool(self, is_much: bool) -> Iterator[tuple[Executor, RunBatch]]:
+    def _pool(
+        self, work: Callable[[Runner, Batch], Done], is_much: bool
+    ) -> Iterator[tuple[Executor, Callable[[Batch], Done]]]:
         """Processes spread the judging too. Threads start at once and share slow imports."""
-        if is_much and self.jobs > 1 and can_fork():
+        if self._cluster:
+            yield self._cluster, self._cluster.bind(work)
+        elif is_much and self.jobs > 1 and can_fork():
             Runner.obstacle()  # its imports are then inherited
-            with process_pool(self.jobs) as processes:
-                yield processes, partial(run_in_worker, self.hidden)
-            return
-        with ThreadPoolExecutor(self.jobs) as threads:
-            try:
-                yield threads, partial(run_batch, self.runner)
-            except BaseException:
-                threads.shutdown(wait=False, cancel_futures=True)
-                self.runner.close()  # this ends what the threads are waiting for
-                raise
+            with process_pool(self.jobs, partial(_make_worker_runner, self.hidden)) as processes:
+                yield processes, partial(_run_in_worker, work)
+        else:
+            with ThreadPoolExecutor(self.jobs) as threads:
+                try:
+                    yield threads, partial(work, self.runner)
+                except BaseException:
+                    threads.shutdown(wait=False, cancel_futures=True)
+                    self.runner.close()  # this ends what the threads are waiting for
+                    raise
+
+
+def lanes(jobs: int | None) -> int:
+    if jobs is not None and jobs < 1:
+        raise HarnessError(f"jobs must be 1 or more, not {jobs}")
+    return jobs or cores()
+
+
+def folders_of(cases: Iterable[Case]) -> set[str]:
+    return {os.path.dirname(case.path) for case in cases}
 
 
 def _batches(tasks: Iterable[Task], size: int) -> Iterator[list[Task]]:
@@ -87,11 +152,64 @@ def _batches(tasks: Iterable[Task], size: int) -> Iterator[list[Task]]:
         yield from batched(group, sys.maxsize if isinstance(program, Command) else size)
 
 
-def run_in_worker(hidden: tuple[str, ...], tasks: Sequence[Task]) -> list[Verdict]:
-    """Run a batch in a pool's process, whose runner lasts until the process ends."""
-    return run_batch(_worker_runner(hidden, os.getpid()), tasks)
+class _Pace:
+    """Sizes batches by how long the last one took, so that slow sources are not long unsaved."""
+
+    def __init__(self) -> None:
+        self._size = 1
+
+    def learn(self, size: int, seconds: float) -> None:
+        fitting = int(size * _BATCH_SECONDS / max(seconds, 1e-6))
+        self._size = max(1, min(fitting, self._size * 2, _LARGEST_BATCH))
+
+    def batches(self, series: Iterable[Series]) -> Iterator[list[Series]]:
+        batch: list[Series] = []
+        characters = 0
+        for tasks in series:
+            batch.append(tasks)
+            characters += len(tasks[0].program.text) if isinstance(tasks[0].program, Source) else 0
+            if len(batch) >= self._size or characters >= _BATCH_CHARACTERS:
+                yield batch
+                batch, characters = [], 0
+        if batch:
+            yield batch
 
 
-@cache
-def _worker_runner(hidden: tuple[str, ...], pid: int) -> Runner:
-    return Runner(hidden)
+def run_series(runner: Runner, batch: Sequence[Series]) -> list[list[Verdict]]:
+    """Return the verdicts of each series. Those that may stop advance one task in each round."""
+    verdicts: list[list[Verdict]] = [[] for _ in batch]
+    while due := [
+        (task, found)
+        for tasks, found in zip(batch, verdicts, strict=True)
+        for task in _due(tasks, found)
+    ]:
+        judged = run_batch(runner, [task for task, _ in due])
+        for (_, found), verdict in zip(due, judged, strict=True):
+            found.append(verdict)
+    return verdicts
+
+
+def _due(tasks: Series, found: Sequence[Verdict]) -> Series:
+    if not tasks[0].stop_at_miss:
+        return tasks[len(found) :]
+    if found and not all(seen.passed for seen in found[-1].notable.values()):
+        return ()
+    return tasks[len(found) : len(found) + 1]
+
+
+def _run_timed(runner: Runner, batch: Sequence[Series]) -> tuple[list[list[Verdict]], float]:
+    started = monotonic()
+    return run_series(runner, batch), monotonic() - started
+
+
+_worker_runner: Runner
+"""In a pool's process, the runner that lasts until that process ends."""
+
+
+def _make_worker_runner(hidden: Sequence[str]) -> None:
+    global _worker_runner
+    _worker_runner = Runner(hidden)
+
+
+def _run_in_worker(work: Callable[[Runner, Batch], Done], batch: Batch) -> Done:
+    return work(_worker_runner, batch)
