@@ -1,0 +1,143 @@
+"""Run the subjects of many items together, and hand each item its own results."""
+
+import fcntl
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ..case import Case, Stage
+from ..case.digests import sha256
+from ..errors import HarnessError
+from ..execution import Command, Program
+from ..jobs.implementations import Implementation
+from ..jobs.scheduling import Scheduler
+from ..jobs.selection import select
+from ..jobs.tasks import Task, require_confinement_of_imports, stage_task
+from ..results import Result, Subject
+
+_LARGEST_BATCH = 4096
+_IMPORTS_KEPT = 32
+
+
+@dataclass(eq=False, slots=True)
+class Trial:
+    """One subject on every variant of one case: what an item asks for."""
+
+    case: Case
+    subject: Stage | Implementation
+    results: list[Result] | None = None
+    position: int = -1
+
+
+@dataclass
+class _Queue:
+    """The selected trials of one implementation, or of all the stages, in pytest's order."""
+
+    trials: list[Trial] = field(default_factory=list)
+    end: int = -1
+    size: int = 0
+    prepared: tuple[Subject, Program] | None = None
+    problem: str = ""
+
+
+class Batcher:
+    """Keeps one scheduler for the session, so that each implementation is imported once.
+
+    `shared` is the folder that the workers of xdist have in common, if this is one of them.
+    """
+
+    def __init__(
+        self, cases: Iterable[Case], trials: Iterable[Trial], trust: bool, shared: Path | None
+    ) -> None:
+        self.scheduler = Scheduler(cases, 1 if shared else None)
+        self._trust, self._shared = trust, shared
+        self._queues: dict[str | None, _Queue] = {}
+        self._imported: dict[Program, None] = {}
+        for trial in trials:
+            queue = self._queue(trial)
+            trial.position = len(queue.trials)
+            queue.trials.append(trial)
+
+    def results(self, trial: Trial) -> list[Result]:
+        """Raises `HarnessError` if the subject cannot be run."""
+        queue = self._queue(trial)
+        if isinstance(trial.subject, Stage):
+            require_confinement_of_imports([trial.case], self._trust)
+        if trial.results is None and not queue.problem:
+            try:
+                self._run(self._batch(trial, queue), queue)
+            except HarnessError as error:
+                queue.problem = str(error)  # the next item would wait as long, to learn the same
+        results, trial.results = trial.results, None
+        if results is None:
+            raise HarnessError(queue.problem)
+        return results
+
+    def close(self) -> None:
+        self.scheduler.runner.close()
+
+    def _queue(self, trial: Trial) -> _Queue:
+        key = None if isinstance(trial.subject, Stage) else trial.subject.spec
+        if key not in self._queues:
+            self._queues[key] = _Queue()
+        return self._queues[key]
+
+    def _batch(self, trial: Trial, queue: _Queue) -> list[Trial]:
+        """Batches grow while items come in order, so -x and xdist waste at most about half."""
+        if isinstance(trial.subject, Implementation):
+            queue.prepared = queue.prepared or self._prepare(trial.subject, trial.case)
+        if trial.position < 0:
+            return [trial]
+        if queue.prepared and isinstance(queue.prepared[1], Command) and not self._shared:
+            queue.size = len(queue.trials)  # each batch would start the command again
+        elif trial.position == queue.end:
+            queue.size = min(2 * queue.size, _LARGEST_BATCH)
+        else:
+            queue.size = 4
+        queue.end = trial.position + queue.size
+        ahead = queue.trials[trial.position + 1 : queue.end]
+        return [trial, *(each for each in ahead if each.results is None and self._may_run(each))]
+
+    def _may_run(self, trial: Trial) -> bool:
+        is_strangers = isinstance(trial.subject, Stage) and trial.case.imported
+        return not is_strangers or self._trust or not self.scheduler.runner.obstacle()
+
+    def _run(self, trials: Sequence[Trial], queue: _Queue) -> None:
+        tasks = [self._tasks(trial, queue) for trial in trials]
+        if queue.prepared:
+            self._keep_imported(queue.prepared[1])
+        results = iter(self.scheduler.run([task for each in tasks for task in each]))
+        for trial, its_tasks in zip(trials, tasks, strict=True):
+            trial.results = [next(results) for _ in its_tasks]
+
+    def _tasks(self, trial: Trial, queue: _Queue) -> list[Task]:
+        variants = select([trial.case])
+        if isinstance(trial.subject, Stage):
+            return [stage_task(each, trial.subject) for each in variants]
+        assert queue.prepared
+        return [Task(*each, *queue.prepared) for each in variants]
+
+    def _prepare(self, implementation: Implementation, case: Case) -> tuple[Subject, Program]:
+        program = implementation.program(case.contract)
+        subject = implementation.subject(program, self.scheduler.runner)
+        if self._shared and isinstance(program, Command) and program.build:
+            self._build_once(program, self._shared)
+            program = replace(program, build=())
+        return subject, program
+
+    def _build_once(self, command: Command, shared: Path) -> None:
+        """A second worker's build would replace the program while the first is running it."""
+        name = sha256(repr((command.folder, command.build)))
+        with (shared / f"harness-build-{name}").open("a") as mark:
+            fcntl.flock(mark, fcntl.LOCK_EX)
+            if not mark.seek(0, 2):
+                list(self.scheduler.runner.answers(command, []))
+                mark.write("built")
+
+    def _keep_imported(self, program: Program) -> None:
+        self._imported.pop(program, None)
+        self._imported[program] = None
+        if len(self._imported) > _IMPORTS_KEPT:
+            oldest = next(iter(self._imported))
+            del self._imported[oldest]
+            self.scheduler.runner.release(oldest)
