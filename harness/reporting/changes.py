@@ -11,7 +11,7 @@ _LONGEST_MATCHED = 2000  # lines; matching takes quadratic time at worst
 
 
 class Line(NamedTuple):
-    """`sign` is `-`, `+` or a space. `at` is an index into the old source for `-`, else the new one."""
+    """`sign` is `-`, `+` or a space. `at` indexes the old source for `-`, else the new one."""
 
     sign: str
     at: int

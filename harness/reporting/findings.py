@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..results import Diagnosis, Observation, Result, Run, Status
+from ..results import Diagnosis, Result, Run, Status
 from .words import count, score
 
 _ROWS_SHOWN = 200
@@ -55,10 +55,6 @@ def by_variant(run: Run) -> dict[str, list[Result]]:
     return grouped
 
 
-def unexcused(run: Run, result: Result) -> list[Observation]:
-    return [seen for seen in result.misses if not run.excuses(result, seen)]
-
-
 def faults(run: Run, result: Result) -> list[str]:
     """Say how a result is not as it should be. A stage or a mutant is meant to miss."""
     kind = result.subject.kind
@@ -70,7 +66,7 @@ def faults(run: Run, result: Result) -> list[str]:
         return []
     if kind == "mutant":
         return ["no fixture stops it"] if result.passed else []
-    return [f"it {score(result)}"] if unexcused(run, result) else []
+    return [f"it {score(result)}"] if run.unexcused(result) else []
 
 
 def status(run: Run) -> Status | None:
@@ -137,9 +133,8 @@ def totals(run: Run) -> list[str]:
     return sentences
 
 
-def shown_rows(results: Sequence[Result]) -> list[int]:
+def shown_rows(size: int, results: Sequence[Result]) -> list[int]:
     """Choose the fixtures of a variant for a table. In a long one, the missed ones come first."""
-    size = len(results[0].fixtures)
     if size <= _ROWS_SHOWN:
         return list(range(size))
     # What a stage is meant to miss must not crowd out what an implementation missed.

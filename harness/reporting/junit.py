@@ -34,7 +34,7 @@ def render(run: Run) -> Iterator[str]:
         tests = [test for result in each.results for test in _tests(each, result, scrub)]
         marks.update(test.mark for test in tests)
         suites += [_suite(each.cases[0].id, tests, run)] if tests else []
-    rest = [_Test("baseline", entry, "failure", entry) for entry in run.stale]
+    rest = [_Test("stale", entry, "failure", entry) for entry in run.stale]
     if not (run.ok or rest or marks["failure"] or marks["error"]):
         rest = [_Test("harness", "run", "failure", "the run failed; its text says why")]
     marks.update(test.mark for test in rest)

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 
 from ..case import Case
 from ..files import shown
@@ -32,6 +33,11 @@ _STAGE_NAMES = {"failing": "the failing stage", "unsuccessful": "the unsuccessfu
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(lines: Sequence[str], most: int = 20) -> list[str]:
+    hidden = len(lines) - most
+    return [*lines[:most], *[f"and {hidden:,} more"] * (hidden > 0)]
 
 
 def paragraphs(prose: str) -> list[str]:

@@ -49,7 +49,8 @@ def _diff(change: Change) -> str:
 
 
 def _grid(results: Sequence[Result]) -> Iterator[str]:
-    fixtures, indexes = results[0].fixtures, findings.shown_rows(results)
+    fixtures = results[0].fixtures
+    indexes = findings.shown_rows(len(fixtures), results)
     columns = [result.observations for result in results]
     yield table(
         [words.COLUMNS[0], "Input", "Expected", *(text(each.subject.name) for each in results)],

@@ -51,7 +51,7 @@ def problems(run: Run, level: str) -> Iterator[str]:
     misses = [
         (result, seen)
         for result in findings.of_kind(run, "implementation")
-        for seen in findings.unexcused(run, result)
+        for seen in run.unexcused(result)
     ]
     if misses:
         yield f"{level} Misses"
@@ -65,7 +65,7 @@ def problems(run: Run, level: str) -> Iterator[str]:
 
 def _rerun(run: Run) -> Iterator[str]:
     for result in findings.of_kind(run, "implementation"):
-        if misses := findings.unexcused(run, result):
+        if misses := run.unexcused(result):
             yield "To run the first miss again:"
             yield block(scrubber()(rerun_command(result, misses[0])), "sh")
             return

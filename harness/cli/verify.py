@@ -1,0 +1,33 @@
+import gc
+import sys
+
+import click
+
+from ..jobs.verify import verify
+from ..reporting.words import count, some
+from . import console
+
+
+@click.command("verify")
+@click.argument("record", type=click.Path())
+def command(record: str) -> None:
+    """Recompute a run record's digests from its own content.
+
+    RECORD is a report's record.json, or what `--format json` wrote. Exits 1, and names the result,
+    if the record contradicts itself. That shows integrity, not who made the record: to trust the
+    results, run them again and compare with `harness diff`.
+    """
+    gc.disable()  # a record is millions of objects and no cycles
+    found, style = verify(record), console.style()
+    lines = [style(problem, "bad") for problem in some(found.problems)]
+    checked = f"{count(found.results, 'result digest')} and {count(found.cases, 'case digest')}"
+    if found.problems:
+        problems = count(len(found.problems), "problem")
+        lines.append(style(f"Not intact: {problems}; get a fresh copy, or run it again.", "bad"))
+    else:
+        lines.append(style(f"Intact: {checked} match.", "good"))
+    if found.partial_cases:
+        skipped = count(found.partial_cases, "case digest")
+        lines.append(f"{skipped} could not be recomputed, because not every fixture was run.")
+    console.write(f"{line}\n" for line in lines)
+    sys.exit(0 if found else 1)
