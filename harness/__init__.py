@@ -11,18 +11,23 @@ if TYPE_CHECKING:
     from .case import Case, Fixture, load_cases
     from .errors import HarnessError
     from .jobs.check import check
+    from .jobs.exporting import export
+    from .jobs.grading import Grader, grade
     from .jobs.reproduce import reproduce
     from .results import Observation, Outcome, Result, Run
 
 __all__ = [
     "Case",
     "Fixture",
+    "Grader",
     "HarnessError",
     "Observation",
     "Outcome",
     "Result",
     "Run",
     "check",
+    "export",
+    "grade",
     "load_cases",
     "reproduce",
 ]
@@ -30,12 +35,15 @@ __all__ = [
 _HOMES = {
     "Case": ".case",
     "Fixture": ".case",
+    "Grader": ".jobs.grading",
     "HarnessError": ".errors",
     "Observation": ".results",
     "Outcome": ".results",
     "Result": ".results",
     "Run": ".results",
     "check": ".jobs.check",
+    "export": ".jobs.exporting",
+    "grade": ".jobs.grading",
     "load_cases": ".case",
     "reproduce": ".jobs.reproduce",
 }

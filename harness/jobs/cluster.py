@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, Future
 from functools import cache, partial
+from importlib import import_module
 from importlib.metadata import version
 from time import monotonic
 from typing import Any, TypeVar
@@ -51,7 +52,7 @@ class Cluster(Executor):
         threading.Thread(target=self._watch, daemon=True).start()
 
     def bind(self, work: Callable[[Runner, Batch], Done]) -> Callable[[Batch], Done]:
-        return partial(_on_worker, release(), self.checks, work)  # type: ignore[return-value]
+        return partial(_on_worker, release(), self.checks, work)
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         future: Future[Any] = Future()
@@ -109,14 +110,14 @@ class Cluster(Executor):
     def _watch(self) -> None:
         """Dask would wait for a new worker for ever."""
         last_seen = monotonic()
-        while not self._ended.wait(1):
+        while not (self._ended.wait(1) or self._failure):
             try:
                 if self._client.nthreads():
                     last_seen = monotonic()
             except Exception as error:
-                return self._fail(self._lost(error))
+                self._fail(self._lost(error))
             if monotonic() - last_seen > PATIENCE_SECONDS:
-                return self._fail(self._no_worker())
+                self._fail(self._no_worker())
 
     def _no_worker(self) -> HarnessError:
         return HarnessError(
@@ -134,7 +135,7 @@ class Cluster(Executor):
 
 def _connect(address: str) -> Any:
     try:
-        from distributed import Client
+        distributed = import_module("distributed")
     except ImportError:
         raise HarnessError(
             "--scheduler needs Dask; install it with: pip install 'fixture-harness[dask]'"
@@ -143,7 +144,7 @@ def _connect(address: str) -> Any:
     if not address.strip():  # Dask would start a cluster of its own
         raise HarnessError(f"--scheduler is empty; {advice}")
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except Exception as error:
         raise HarnessError(f"no Dask scheduler answers at {address} ({error}); {advice}") from None
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Batch = TypeVar("Batch")
 Done = TypeVar("Done")
 Series = Sequence[Task]
-"""The tasks of one source, in order. If one that stops at a miss does miss, the rest are not run."""
+"""The tasks of one source, in order. With `stop_at_miss`, none runs after one has missed."""
 
 _LARGEST_BATCH = 64
 _WORTH_PROCESSES = 400
@@ -101,7 +101,9 @@ class Scheduler:
                 previous = batch[0].program
                 yield from map(Task.result, batch, verdicts)
 
-    def stream_series(self, series: Iterable[Series], total: int) -> Iterator[list[Result]]:
+    def stream_series(
+        self, series: Iterable[Series], total: int
+    ) -> Generator[list[Result], None, None]:
         """Yield the results of each series soon after it ends, in no fixed order.
 
         `total` is about the number of tasks.

@@ -1,0 +1,81 @@
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..errors import HarnessError
+from ..files import shown, write_file
+from ..jobs.grading import grade
+from ..jobs.grading.journal import default_journal
+from ..reporting.grading import render, text
+from . import console, options
+
+_DECIDING = ("stop_at_miss", "variant", "keyword", "fixture", "trust")
+
+
+def _numbers(
+    context: click.Context, option: click.Parameter, given: str | None
+) -> list[int] | None:
+    try:
+        return None if given is None else [int(k) for k in given.split(",")]
+    except ValueError:
+        raise click.BadParameter("give whole numbers, as in 1,10") from None
+
+
+@click.command("grade")
+@click.argument("samples", type=click.Path(allow_dash=True))
+@options.cases
+@click.option(
+    "--pass-at",
+    metavar="K,...",
+    callback=_numbers,
+    help="The values of k for pass@k. Default: 1,5,10,100, as far as the samples reach.",
+)
+@click.option(
+    "--stop-at-miss",
+    is_flag=True,
+    help="Stop each sample at its first miss: the same scores, sooner.",
+)
+@options.filters
+@options.formats()
+@options.out_file
+@options.verbose
+@options.jobs
+@options.scheduler
+@options.trust
+def command(
+    samples: str,
+    selectors: tuple[str, ...],
+    format_name: str,
+    out: Path | None,
+    verbose: bool,
+    **settings: Any,
+) -> None:
+    """Grade candidate repairs, and report pass@k.
+
+    SAMPLES is a JSON Lines file (.gz and - work too) of rows like {"case_id": ..., "source": ...}.
+    CASE is a file, a folder, a case id or a contract id; the default is cases/. A sample passes
+    if it passes every variant of its case. Exits 0 when grading completes, whatever the scores.
+
+    If a run is killed, run the same command again: it resumes.
+    """
+    samples = "/dev/stdin" if samples == "-" else samples
+    if out and out.is_file() and os.path.exists(samples) and out.samefile(samples):
+        raise HarnessError(f"--out would overwrite the samples in {shown(out)}; name another file")
+    cases = console.load(selectors, settings["jobs"])
+    identity = samples, selectors, [settings[name] for name in _DECIDING]
+    with default_journal(out, identity) as journal:  # it stays until the output is safe
+        with console.progress("grading", "samples") as progress:
+            hidden = [out] if out else []
+            grading = grade(
+                samples, cases, journal=journal, hidden=hidden, progress=progress, **settings
+            )
+        if out and format_name == "text":
+            write_file(out, text.render(grading, console.style(verbose)._replace(color=False)))
+        elif out:
+            write_file(out, render(grading, format_name))
+        if out or format_name == "text":
+            console.write(text.render(grading, console.style(verbose)))
+        else:
+            console.write(render(grading, format_name))
