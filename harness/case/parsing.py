@@ -10,6 +10,7 @@ import math
 import re
 import sys
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 import yaml
@@ -54,6 +55,14 @@ _EXAMPLES = {
 }
 
 
+_SLIPS = {
+    rb"(?m)^```": "remove the Markdown fence",
+    rb"\xc2\xa0": "replace the no-break space with a plain one",
+    rb"(?m)^ *\t": "indent with spaces, not tabs",
+    rb"(?m)^ *[\w-]+: [^\s'\"{\[].*: ": "quote a text that holds a colon",
+}
+
+
 class ParseError(Exception):
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
@@ -72,11 +81,12 @@ def parse_yaml(content: bytes) -> Any:
     try:
         return _build(Parser(content).get_event)
     except yaml.MarkedYAMLError as error:
-        mark, start = error.problem_mark, error.context_mark
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in str(error.problem):  # libyaml reads ahead of our own check
+            raise ParseError(_TOO_DEEP, line) from None
+        start = error.context_mark
         context = f" ({error.context} from line {start.line + 1})" if start else ""
-        too_deep = "nesting depth" in str(error.problem)  # libyaml reads ahead of our own check
-        message = _TOO_DEEP if too_deep else f"not valid YAML: {error.problem}{context}"
-        raise ParseError(message, mark.line + 1 if mark else None) from None
+        raise _syntax_error(f"not valid YAML: {error.problem}{context}", content, line) from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise ParseError(f"{error.reason}; save the file as UTF-8 text", line) from None
@@ -96,13 +106,23 @@ def parse_json(content: bytes) -> Any:
     try:
         return json.loads(content, object_pairs_hook=mapping, parse_int=integer)
     except json.JSONDecodeError as error:
-        raise ParseError(f"not valid JSON: {error.msg}", error.lineno) from None
+        if not error.doc.strip():
+            return None
+        problem = f"not valid JSON, which allows no comment or trailing comma: {error.msg}"
+        raise _syntax_error(problem, error.doc.encode(errors="replace"), error.lineno) from None
     except UnicodeError as error:
         raise ParseError(f"{error}; save the file as UTF-8 text") from None
     except TooLarge as error:
         raise ParseError(str(error)) from None
     except RecursionError:
         raise ParseError(_TOO_DEEP) from None
+
+
+def _syntax_error(problem: str, content: bytes, line: int) -> ParseError:
+    """Add the likely cause. A parser often notices a slip only on the line after it."""
+    nearby = b"\n".join(content.split(b"\n", line)[max(0, line - 2) : line])[:2000]
+    causes = (cause for pattern, cause in _SLIPS.items() if re.search(pattern, nearby))
+    return ParseError("; ".join([problem, *islice(causes, 1)]), line)
 
 
 def _build(next_event: Callable[[], Any]) -> Any:
