@@ -37,7 +37,10 @@ def read_case(document: Document, beside: Contract | None) -> Case:
     }
     origin = data.get("origin", {})
     _encoded(document, origin, ("origin",))
-    stages = _stages(document, variants, origin.get("checks"))
+    checks = data.get("checks", "").replace("\r\n", "\n")
+    if checks:
+        variants = _driven(document, variants, checks)
+    stages = _stages(document, variants, checks or origin.get("checks"))
     limits = data.get("limits", {})
     prose = {key: document.text(data[key], (key,)) for key in PROSE if key in data}
     group = document.text(data.get("evaluation_group", ""), ("evaluation_group",))
@@ -51,6 +54,7 @@ def read_case(document: Document, beside: Contract | None) -> Case:
         limits=Limits(**{k: _number(document, v, ("limits", k)) for k, v in limits.items()}),
         origin=origin,
         path=document.path,
+        checks=checks,
         **prose,
     )
 
@@ -211,6 +215,19 @@ def _fixture(document: Document, data: Mapping[str, Any], where: Where, base: Co
     )
 
 
+def _driven(document: Document, variants: Variants, checks: str) -> dict[str, tuple[Fixture, ...]]:
+    """The checks stand in for the arguments, so each digest of a fixture covers them too."""
+    args = encode([{"checks_sha256": sha256(checks)}])
+    driven = {}
+    for name, _, where in _named(document, document.data["fixtures"], ("fixtures",)):
+        for index, f in enumerate(variants[name]):
+            if f.args_json != "[]" or f.kwargs_json != "{}" or f.raises or f.compare:
+                message = "the checks make the calls and compare; give only a name and expected"
+                raise document.error((*where, index), message)
+        driven[name] = tuple(f._replace(args_json=args, driven=True) for f in variants[name])
+    return driven
+
+
 def _stages(document: Document, variants: Variants, checks: str | None) -> dict[str, Stage]:
     given = document.data.get("stages") or {}
     stages: dict[str, Stage] = {}
@@ -220,7 +237,7 @@ def _stages(document: Document, variants: Variants, checks: str | None) -> dict[
         data, where = given[name], ("stages", name)
         source = _source(document, data, where, stages.get("repaired"))
         if "program_sha256" in data and checks is None:
-            raise document.error(where, "program_sha256 needs the program's checks, in origin")
+            raise document.error(where, "program_sha256 needs checks, or origin.checks")
         stages[name] = Stage(
             name=name,
             source=source,

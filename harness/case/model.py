@@ -40,6 +40,8 @@ class Fixture(NamedTuple):
     message: str = ""
     compare: Compare | None = None
     seconds: float | None = None
+    driven: bool = False
+    """Whether it only names one of its case's `checks`. Its one argument is then their digest."""
 
     @property
     def args(self) -> list[Any]:
@@ -62,6 +64,8 @@ class Fixture(NamedTuple):
         return f'{{"$error":{encode(self.raises)}{message}}}'
 
     def show_input(self) -> str:
+        if self.driven:
+            return "(made by the case's checks)"
         keywords = [f"{name}={show(value)}" for name, value in self.kwargs.items()]
         return ", ".join([*map(show, self.args), *keywords])
 
@@ -114,7 +118,12 @@ class Case:
 
     @property
     def imported(self) -> bool:
-        return "importer" in self.origin or "checks" in self.origin
+        return "importer" in self.origin or self.from_program
+
+    @property
+    def from_program(self) -> bool:
+        """Whether its stages are the upper halves of programs, which choose a variant by `N`."""
+        return bool(self.checks) or "checks" in self.origin
 
     def __repr__(self) -> str:
         return f"<Case {self.id}>"

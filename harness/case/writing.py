@@ -61,6 +61,7 @@ def case_data(case: Case, folder: Path) -> dict[str, Any]:
         limits=_Line({name: value for name, value, default in limits if value != default}),
         fixtures=variants["1"] if list(variants) == ["1"] else variants,
         stages={name: _stage(stage) for name, stage in case.stages.items()},
+        checks=case.checks,
         origin=dict(case.origin),
     )
 
@@ -85,9 +86,10 @@ class _Line(dict[str, Any]):
 
 def _fixture(fixture: Fixture, base: Compare) -> _Line:
     args = fixture.args
+    given = {"input": args[0]} if len(args) == 1 else {"args": args}
     return _Line(
         name=fixture.name,
-        **({"input": args[0]} if len(args) == 1 else {"args": args}),
+        **({} if fixture.driven else given),
         **_filled(kwargs=fixture.kwargs, raises=fixture.raises, message=fixture.message),
         **({} if fixture.raises else {"expected": fixture.expected}),
         **_filled(compare=compare_settings(fixture.compare or base, base), seconds=fixture.seconds),

@@ -65,6 +65,8 @@ class Answer(NamedTuple):
     unloaded: bool = False
     missing: bool = False
     unbound: bool = False
+    passed: bool | None = None
+    """What a driver's own comparison made of `value`. No subject can set it."""
 
     @property
     def ends_process(self) -> bool:

@@ -9,6 +9,7 @@ from ..case import Case, Fixture, Stage
 from ..errors import HarnessError
 from ..execution import Answer, Call, Command, Program, Runner, Source
 from ..results import Result, Subject, Verdict, judge
+from . import imported
 from .selection import Selected
 
 
@@ -51,15 +52,38 @@ def stage_task(selected: Selected, stage: Stage) -> Task:
 def run_batch(runner: Runner, tasks: Sequence[Task]) -> list[Verdict]:
     """Run and judge tasks in order. A command's tasks must come as a batch of their own."""
     if isinstance(command := tasks[0].program, Command):
-        together = runner.answers(command, [call for task in tasks for call in task.calls()])
-        return [task.judge(list(islice(together, len(task.fixtures)))) for task in tasks]
-    codes = runner.compile(task.program.text for task in tasks if isinstance(task.program, Source))
-    verdicts = []
-    for task in tasks:
-        code = codes.get(task.program.text, b"") if isinstance(task.program, Source) else b""
-        with closing(runner.answers(task.program, task.calls(), code)) as answers:
-            verdicts.append(task.judge(answers))
-    return verdicts
+        calls = [call for task in tasks if not task.case.checks for call in task.calls()]
+        together = runner.answers(command, calls)
+        return [
+            _run(runner, task, {})
+            if task.case.checks
+            else task.judge(list(islice(together, len(task.fixtures))))
+            for task in tasks
+        ]
+    tasks = [_fitted(runner, task) if task.case.from_program else task for task in tasks]
+    sources = [task.program for task in tasks if isinstance(task.program, Source)]
+    sources += [imported.driver_source(t.case, t.variant) for t in tasks if t.case.checks]
+    codes = runner.compile(source.text for source in sources)
+    return [_run(runner, task, codes) for task in tasks]
+
+
+def _fitted(runner: Runner, task: Task) -> Task:
+    if not isinstance(task.program, Source):
+        return task
+    is_sample = task.subject.kind == "sample"
+    source = imported.fitted(runner, task.case, task.variant, task.program, is_sample)
+    return task._replace(program=source)
+
+
+def _run(runner: Runner, task: Task, codes: dict[str, bytes]) -> Verdict:
+    case, variant, fixtures, _, program, _ = task
+    if case.checks:
+        answers = imported.driven_answers(runner, case, variant, fixtures, program, codes)
+    else:
+        code = codes.get(program.text, b"") if isinstance(program, Source) else b""
+        answers = runner.answers(program, task.calls(), code)
+    with closing(answers):
+        return task.judge(answers)
 
 
 def require_confinement(what: str, trust: bool) -> None:
@@ -72,5 +96,5 @@ def require_confinement(what: str, trust: bool) -> None:
 
 
 def require_confinement_of_imports(cases: Iterable[Case], trust: bool) -> None:
-    if imported := next((case for case in cases if case.imported), None):
-        require_confinement(f"the imported case {imported.id}", trust)
+    if first := next((case for case in cases if case.imported), None):
+        require_confinement(f"the imported case {first.id}", trust)

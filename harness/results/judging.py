@@ -34,8 +34,14 @@ def judge(
     seen: list[Json] = []
     loaded = True
     for index, (fixture, answer) in enumerate(zip(fixtures, answers, strict=True)):
-        if answer.value is not None and answer.value == fixture.expected_json and not answer.output:
-            seen.append(f'["passed",{canonical(answer.value)}]')
+        value = answer.value
+        if (
+            value
+            and value == fixture.expected_json
+            and not answer.output
+            and answer.passed is not False
+        ):
+            seen.append(f'["passed",{canonical(value)}]')
             continue
         notable[index] = observation = observe(fixture, answer, compare)
         seen.append(f'["{observation.outcome}",{canonical(observation.actual_json)}]')
@@ -56,6 +62,11 @@ def result_digest(subject_sha256: str, fixtures: Json, observations: Iterable[Js
 
 def observe(fixture: Fixture, answer: Answer, compare: Compare) -> Observation:
     """`compare` is the contract's; the fixture's own comes first."""
+    if answer.passed is not None:
+        outcome = Outcome.PASSED if answer.passed else Outcome.FAILED
+        return Observation(
+            fixture, outcome, answer.value, None, "", answer.message, "", answer.output
+        )
     if answer.value is not None:
         return _observe_value(fixture, answer.value, answer.output, fixture.compare or compare)
     message = clip(answer.message, _KEPT_MESSAGE)
@@ -100,7 +111,7 @@ def _observe_value(fixture: Fixture, text: str, output: str, compare: Compare) -
 
 def _binding_hint(fixture: Fixture) -> str:
     args = fixture.args
-    if len(args) != 1 or not isinstance(args[0], (list, dict)):
+    if fixture.driven or len(args) != 1 or not isinstance(args[0], (list, dict)):
         return ""
     several = "args" if isinstance(args[0], list) else "kwargs"
     return f"; `input` is one argument, so use `{several}` to pass several"

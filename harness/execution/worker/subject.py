@@ -39,7 +39,7 @@ class Subject:
             elif module is None:
                 module = importing.load(settings["target"], settings["folders"])
             if b":" in entry:
-                function = driving.take_role(entry.decode(), module)
+                function = driving.take_role(entry.decode(), module, self._source, self._line())
             else:
                 function = importing.find_entry(module, entry.decode())
         except BaseException as error:
@@ -55,6 +55,13 @@ class Subject:
                 wire.send(VALUE, answer)
             else:
                 wire.fail(answer)
+
+    def _line(self) -> driving.Line:
+        """Let a driver talk to the harness in the middle of a call."""
+        return driving.Line(
+            lambda text: self._wire.send(VALUE, text),
+            lambda: self._calls.readline().decode().split("\t")[2],
+        )
 
     def _execute(self, code: bytes) -> ModuleType:
         module = sys.modules["subject"] = ModuleType("subject")

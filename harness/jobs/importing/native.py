@@ -72,7 +72,7 @@ def observe(runner: Runner, sources: Mapping[str, str], checks: str) -> Behaviou
     left_out = {
         name: problem
         for name, runs in others.items()
-        if name != own and (problem := _unusable(runs) or (not bounded and miscast(runs)))
+        if name != own and (problem := _unusable(runs) or (None if bounded else miscast(runs)))
     }
     kept = {name: runs for name, runs in (others | variants).items() if name not in left_out}
     notes = [f"variant {name} is left out: {problem}" for name, problem in left_out.items()]

@@ -57,14 +57,15 @@ def _needed(body: list[ast.stmt], names: Iterable[str], entry: str) -> list[ast.
     return [statement for statement in body if statement in found]
 
 
-def surroundings(source: str, entry: str) -> tuple[str, list[str]]:
-    """Return the code that the entry function stands on, and the names that it defines.
+def surroundings(source: str, entry: str) -> tuple[str, list[str], bool]:
+    """Return the code around the entry function, the names it sets, and whether N is read.
 
-    The rest stays out, because it may hold the checks' tables or a reference solution.
+    Data that no function uses stays out, because it may be the checks' table of answers.
     """
     body = ast.parse(source).body
     own = [statement for statement in body if entry in writes(statement)]
-    needed = _needed(body, ["N", *uses(*own)], entry)
+    defined = [statement.name for statement in body if isinstance(statement, DEFINITIONS)]
+    needed = _needed(body, ["N", *defined, *uses(*own)], entry)
     kept = [
         statement
         for statement in body
@@ -72,7 +73,7 @@ def surroundings(source: str, entry: str) -> tuple[str, list[str]]:
         and getattr(statement, "module", None) != "__future__"
     ]
     text = "".join(f"{ast.unparse(statement)}\n" for statement in kept)
-    return text, sorted(set().union(*map(writes, kept)))
+    return text, sorted(set().union(*map(writes, kept))), "N" in uses(*own, *kept)
 
 
 def survey(sources: list[str], checks: str, entry: str) -> dict[str, Any]:

@@ -1,0 +1,168 @@
+"""Import and reproduce a generated Failure Map export, at two sizes, and show time and memory.
+
+Time for each row should not grow with the size, and memory must stay under 1 GiB.
+"""
+
+import argparse
+import gzip
+import json
+import re
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+from tabulate import tabulate
+
+HARNESS = str(Path(sys.executable).with_name("harness"))
+MOST_MIB = 1024
+
+HEAD = '"""Generated row {row}."""\nimport json\nfrom fractions import Fraction\n\nN = 1\n'
+HEAD += "observations = []\n"
+CHECK = """\
+def check(name, got, want):
+    observations.append({"check": name, "actual": got, "expected": want, "passed": got == want})
+"""
+END = """\
+fine = all(seen["passed"] for seen in observations)
+print(json.dumps({"observations": observations, "passed": fine}, default=repr))
+raise SystemExit(int(not fine))
+"""
+EACH = "for x in range(N + 2, N + 10):\n    "
+
+# The right body of solve(x), two wrong ones, and the checks. K is a number that differs by row.
+SHAPES = {
+    "table": (
+        "return x * K",
+        "return x + K",
+        "return x * K % 7",
+        "table = TABLE\nfor name, x, want in table[N - 1]:\n    check(name, solve(x), want)",
+    ),
+    "direct": (
+        "return [x, K]",
+        "return [K, K]",
+        "return [x]",
+        "\n".join(f"check('x={x}', solve({x}), [{x}, K])" for x in range(8)),
+    ),
+    "computed": (
+        "return x - K",
+        "return K - x",
+        "return x",
+        EACH + "check(f'x={x}', solve(x), x - K)",
+    ),
+    "nested": (
+        "return x + K",
+        "return x",
+        "return K",
+        EACH + "check('twice', solve(solve(x)), x + 2 * K)",
+    ),
+    "tuples": (
+        "return x, Fraction(x, K)",
+        "return [x, Fraction(x, K)]",
+        "return x, 0",
+        EACH + "check(f'x={x}', solve(x), (x, Fraction(x, K)))",
+    ),
+    "in place": (
+        "x.append(K)",
+        "x = x + [K]",
+        "x.insert(0, K)",
+        EACH + "items = [x]\n    solve(items)\n    check(f'x={x}', items, [x, K])",
+    ),
+    "errors": (
+        "raise KeyError(K)",
+        "return K",
+        "raise OSError(K)",
+        EACH + "try:\n        got = solve(x)\n    except Exception as error:\n"
+        "        got = 'error:' + type(error).__name__\n    check(f'x={x}', got, 'error:KeyError')",
+    ),
+    "uses N": (
+        "return x * N + K",
+        "return x * N",
+        "return N + K",
+        EACH + "check(f'x={x}', solve(x), x * N + K)",
+    ),
+}
+
+
+def make_row(number):
+    """Return a row of the export, and a bare function that repairs it."""
+    name = list(SHAPES)[number % len(SHAPES)]
+    k = number + 20
+    table = [[(f"x={x}", x, x * k) for x in range(n, n + 8)] for n in range(1, 6)]
+    *bodies, checks = (re.sub(r"\bK\b", str(k), part) for part in SHAPES[name])
+    checks = checks.replace("TABLE", repr(table))
+    right, failing, unsuccessful = (f"def solve(x):\n    {body}\n" for body in bodies)
+
+    def program(function):
+        return f"{HEAD.format(row=number)}{function}{CHECK}{checks}\n{END}"
+
+    row = {
+        "case_id": f"FA-{number + 1:05}",
+        "broken_source": program(failing),
+        "hard_negative": {"source": program(unsuccessful)},
+        "reference_solution": None,
+        "prompt": f"The answer is wrong.\nRule {number // 40} of the shape {name}.",
+        "evaluation_group": f"group-{number // 40}",
+        "format_version": 1,
+    }
+    return row, right
+
+
+def write_export(path, rows):
+    """Write a gzipped export of this many rows."""
+    with gzip.open(path, "wt", encoding="utf-8") as file:
+        file.writelines(json.dumps(make_row(number)[0]) + "\n" for number in range(rows))
+
+
+def measure(*arguments):
+    """Return a command's wall seconds, CPU seconds, and the peak MiB of all its processes."""
+    before, start, peak = _cpu(), time.perf_counter(), 0
+    process = psutil.Popen([HARNESS, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        peak = max(peak, _memory(process))
+        with suppress(psutil.TimeoutExpired):
+            process.wait(0.5)
+    if process.returncode:
+        sys.exit(f"harness {arguments[0]} exited with {process.returncode}")
+    return time.perf_counter() - start, _cpu() - before, peak / 2**20
+
+
+def _cpu():
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
+def _memory(root):
+    """Forks share most of their pages, so each is counted once where the system can tell."""
+    total = 0
+    with suppress(psutil.Error):
+        for process in [root, *root.children(recursive=True)]:
+            with suppress(psutil.Error):
+                memory = process.memory_full_info()
+                total += getattr(memory, "pss", memory.rss)
+    return total
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rows", type=int, default=20_000, help="the larger size (default: 20000)")
+    largest = parser.parse_args().rows
+    lines = []
+    for rows in (max(1, largest // 10), largest):
+        with tempfile.TemporaryDirectory() as folder:
+            export, cases = Path(folder, "export.jsonl.gz"), Path(folder, "cases")
+            write_export(export, rows)
+            for arguments in (("import", export, "--out", cases), ("reproduce", cases)):
+                wall, cpu, memory = measure(*arguments)
+                lines.append((arguments[0], rows, wall, cpu, 1000 * wall / rows, memory))
+    headers = ("Command", "Rows", "Seconds", "CPU seconds", "ms a row", "Peak MiB")
+    print(tabulate(sorted(lines), headers, floatfmt=".1f"))
+    if max(line[-1] for line in lines) > MOST_MIB:
+        sys.exit(f"memory went past {MOST_MIB} MiB")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,315 @@
+"""Programs in the Failure Map's format, in many shapes, each with a right and a wrong solution."""
+
+import hashlib
+import json
+import subprocess
+import sys
+from textwrap import dedent
+from typing import NamedTuple
+
+CHECK = """\
+def check(name, got, want):
+    observations.append({"check": name, "actual": got, "expected": want, "passed": got == want})
+"""
+END = """\
+fine = all(seen["passed"] for seen in observations)
+print(json.dumps({"observations": observations, "passed": fine}, default=repr))
+raise SystemExit(int(not fine))
+"""
+
+
+class Shape(NamedTuple):
+    right: str
+    wrong: str
+    checks: str
+    helpers: str = ""
+    driven: bool = True
+    variants: int = 1
+    check: str = CHECK
+
+    def source(self, solution, n=1):
+        head = f'"""A test program."""\nimport json\n\nN = {n}\nobservations = []\n'
+        return f"{head}{block(self.helpers)}{block(solution)}"
+
+    def program(self, solution, n=1):
+        return f"{self.source(solution, n)}{self.check}{block(self.checks)}{END}"
+
+    def row(self, case_id, **fields):
+        prompt = f"{case_id} goes wrong.\nThe rule of {case_id}."
+        given = {"case_id": case_id, "broken_source": self.program(self.wrong), "prompt": prompt}
+        return json.dumps({**given, "reference_solution": None, **fields}) + "\n"
+
+
+def block(text):
+    return dedent(text).strip("\n") + "\n" if text else ""
+
+
+def natively(program):
+    """The observations and exit status of a program that Python runs by itself."""
+    done = subprocess.run(
+        [sys.executable, "-IS", "-"], input=program, capture_output=True, text=True
+    )
+    assert done.stdout, done.stderr
+    return json.loads(done.stdout.splitlines()[-1])["observations"], done.returncode
+
+
+def page(shape, unsuccessful, case_id="FA-7", contract="Double the number.", n=1, between=""):
+    """Lay a case out as its page reads once it is saved as text."""
+    stages = {
+        "1 / The failure": shape.wrong,
+        "2 / The unsuccessful fix": unsuccessful,
+        "3 / The verified repair": shape.right,
+    }
+    parts = []
+    for heading, solution in stages.items():
+        program = shape.program(solution, n)
+        seen, status = natively(program)
+        rows = [("Boundary fixture", "Actual", "Expected", "Outcome")] + [
+            (s["check"], s["actual"], s["expected"], "Passed" if s["passed"] else "Failed")
+            for s in seen
+        ]
+        table = "\n".join(between.join(map(str, row)) for row in rows)
+        digest = hashlib.sha256(program.encode()).hexdigest()
+        parts += [heading, f"Exit {status}\n{program}{table}", f"SHA-256 / {digest}"]
+    top = [
+        f"FAILURE MAP\n\n{case_id} / Sums / Open access\n\nTwice is not twice\n\nIt is too small.",
+        f"Verified by executionVariant {n} · {len(seen)} checks per implementation",
+        "ROOT CAUSE\n\nIt adds.\n\nVERIFIED REPAIR\n\nMultiply.\n\nUnsuccessful approach: Square.",
+        f"Case contract\n\n{contract}\n\nWhy this case matters\n\nTotals drift.",
+    ]
+    foot = [
+        "Verification & scope\n\nSmall numbers.",
+        "Observations recorded using Python 3.12.1 at 2026-01-02T03:04:05+00:00.",
+        f"Case digest / {'ab' * 32}",
+    ]
+    return "\n\n".join([*top, *parts, *foot])
+
+
+DOUBLE, PLUS_TWO = "def solve(x): return 2 * x", "def solve(x): return x + 2"
+SQUARE = "def solve(x): return x * x"
+
+SHAPES = {
+    "table": Shape(
+        DOUBLE,
+        PLUS_TWO,
+        """
+        table = [[("two", 2, 4), ("three", 3, 6)], [("two", 2, 4), ("five", 5, 10)],
+                 [("nine", 9, 18)]]
+        for name, given, want in table[N - 1]:
+            check(name, solve(given), want)
+        """,
+        driven=False,
+        variants=3,
+    ),
+    "long-table": Shape(
+        DOUBLE,
+        PLUS_TWO,
+        "x = [3, 4, 5, 6, 7, 8, 9][N - 1]\ncheck('x', solve(x), x + x)",
+        driven=False,
+        variants=7,
+    ),
+    "caught-table": Shape(
+        "def solve(x): return 12 // x if x else 0",
+        "def solve(x): return 12 // x",
+        """
+        for given, want in [(0, 0), (4, 3)]:
+            try:
+                got = solve(given)
+            except Exception as error:
+                got = "error:" + type(error).__name__
+            check("same name", got, want)
+        """,
+        driven=False,
+    ),
+    "direct-calls": Shape(
+        DOUBLE, PLUS_TWO, "check('a', solve(2), 4)\ncheck('b', solve(7), 14)", driven=False
+    ),
+    "several-arguments": Shape(
+        "def solve(a, b, scale=1): return (a - b[0]) * scale",
+        "def solve(a, b, scale=1): return a - b[0]",
+        "check('a', solve(5, (3,)), 2)\ncheck('b', solve(5, [3], scale=2), 4)",
+        driven=False,
+    ),
+    "n-in-checks": Shape(
+        DOUBLE, PLUS_TWO, "check('n', solve(N + 2), 2 * N + 4)", driven=False, variants=5
+    ),
+    "n-in-solve": Shape(
+        "def solve(x): return x * N",
+        "def solve(x): return x + N",
+        "check('n', solve(7), 7 * N)",
+        variants=5,
+    ),
+    "n-forgotten": Shape(
+        "def solve(x): return x * N",
+        "def solve(x): return 0",
+        "check('n', solve(7), 7 * N)",
+        variants=5,
+    ),
+    "two-calls": Shape(
+        "def solve(a, b): return abs(a - b)",
+        "def solve(a, b): return a - b",
+        """
+        check('either way', solve(1, 4), solve(4, 1))
+        check('both', [solve(1, 1), solve(3, 1)], [0, 2])
+        """,
+    ),
+    "nested-calls": Shape(DOUBLE, PLUS_TWO, "check('twice', solve(solve(3)), 12)"),
+    "processed": Shape(
+        "def solve(x): return [3, x, 1]",
+        "def solve(x): return [1, 3]",
+        "r = solve(2)\ncheck('sorted', sorted(r), [1, 2, 3])\ncheck('least', min(r), 1)",
+    ),
+    "processed-by-type": Shape(
+        "def solve(x): return {x, 1}",
+        "def solve(x): return [x]",
+        "r = solve(2)\nif isinstance(r, set): r = sorted(r)\ncheck('a', r, [1, 2])",
+    ),
+    "tuples": Shape(
+        "def solve(x): return divmod(x, 3)",
+        "def solve(x): return list(divmod(x, 3))",
+        "check('pair', solve(7), (2, 1))",
+    ),
+    "lists": Shape(
+        "def solve(x): return list(divmod(x, 3))",
+        "def solve(x): return divmod(x, 3)",
+        "check('pair', solve(7), [2, 1])",
+    ),
+    "true-is-one": Shape(
+        "def solve(x): return x % 2",
+        "def solve(x): return 1",
+        "check('odd', solve(3), True)\ncheck('even', solve(4), False)",
+    ),
+    "nan": Shape(
+        "def solve(x): return float('nan') if x < 0 else 1.0",
+        "def solve(x): return float('nan')",
+        "r = solve(-1)\ncheck('nan', r != r, True)\ncheck('itself', solve(1), solve(1))",
+    ),
+    "sets": Shape(
+        "def solve(x): return frozenset(x) | {0}",
+        "def solve(x): return sorted(x | {0})",
+        "check('set', solve({2, 1}), {0, 1, 2})",
+    ),
+    "bytes": Shape(
+        "def solve(x): return bytearray(x[::-1])",
+        "def solve(x): return x[::-1].decode()",
+        "check('bytes', solve(b'ab'), b'ba')",
+    ),
+    "fractions": Shape(
+        "def solve(x): return x / 3",
+        "def solve(x): return float(x) / 3",
+        "check('third', solve(Fraction(1, 2)), Fraction(1, 6))",
+        "from fractions import Fraction",
+    ),
+    "changed-in-place": Shape(
+        "def solve(x): x['a'].sort()",
+        "def solve(x): x['a'] = sorted(x['a'])",
+        "inner = [2, 1]\ncheck('none', solve({'a': inner}), None)\ncheck('inner', inner, [1, 2])",
+    ),
+    "left-unchanged": Shape(
+        "def solve(x): return sorted(x)",
+        "def solve(x):\n    x.sort()\n    return x",
+        """
+        x = [2, 1]
+        r = solve(x)
+        check('r', r, [1, 2])
+        check('x', x, [2, 1])
+        check('new', r is x, False)
+        """,
+    ),
+    "one-argument-twice": Shape(
+        "def solve(x): return x.pop()",
+        "def solve(x): return x[-1]",
+        "x = [1, 2]\ncheck('a', solve(x), 2)\ncheck('b', solve(x), 1)",
+    ),
+    "shared-rows": Shape(
+        "def solve(n): return [[0] * n for _ in range(n)]",
+        "def solve(n): return [[0] * n] * n",
+        "grid = solve(2)\ngrid[0][0] = 1\ncheck('one cell', grid, [[1, 0], [0, 0]])",
+    ),
+    "state-across-calls": Shape(
+        "def solve(x): return [x]",
+        "def solve(x, kept=[]):\n    kept[:] = [x]\n    return kept",
+        "first = solve(1)\ncheck('second', solve(2), [2])\ncheck('first', first, [1])",
+    ),
+    "expected-exception": Shape(
+        "def solve(x): raise KeyError(x)",
+        "def solve(x): return 'refused'",
+        """
+        try:
+            solve('k')
+            check('no error', False, True)
+        except LookupError as error:
+            check('an error', [str(error), error.args], ["'k'", ('k',)])
+        """,
+    ),
+    "error-by-name": Shape(
+        "def solve(x): raise ValueError(x)",
+        "def solve(x): raise UnicodeError(x)",
+        """
+        try:
+            got = solve(1)
+        except Exception as error:
+            got = 'error:' + type(error).__name__
+        check('exact', got, 'error:ValueError')
+        """,
+    ),
+    "own-exception": Shape(
+        "def solve(x): raise Overdrawn(x)",
+        "def solve(x): raise ValueError(x)",
+        """
+        def outcome(x):
+            try:
+                return solve(x)
+            except Overdrawn as error:
+                return error.by
+            except ValueError:
+                return 'other'
+        check('by', outcome(5), 5)
+        """,
+        """
+        class Overdrawn(ValueError):
+            def __init__(self, by):
+                super().__init__(f"by {by}")
+                self.by = by
+        """,
+    ),
+    "helpers": Shape(
+        "def solve(x): return tidy(x).upper()",
+        "def solve(x): return x.upper()",
+        "check('a', solve(' a '), tidy(' A'))\ncheck('b', shout('b '), 'B!')",
+        "def tidy(x): return x.strip()\ndef shout(x): return solve(x) + '!'",
+    ),
+    "classes": Shape(
+        "def solve(p): return Point(p.y, p.x), Side.LEFT, Pair(1, 2)",
+        "def solve(p): return p, Side.LEFT, Pair(1, 2)",
+        """
+        p, side, pair = solve(Point(1, 2))
+        check('point', p, Point(2, 1))
+        check('rest', [side is Side.LEFT, pair.b], [True, 2])
+        """,
+        """
+        import collections, dataclasses, enum
+        Pair = collections.namedtuple('Pair', 'a b')
+        class Side(enum.Enum):
+            LEFT = 1
+        @dataclasses.dataclass(frozen=True)
+        class Point:
+            x: int
+            y: int
+        """,
+    ),
+    "generators": Shape(
+        "def solve(x): yield from x",
+        "def solve(x): return iter([])",
+        """
+        check('all', list(solve(range(3))), [0, 1, 2])
+        check('first', next(solve(iter('ab')), 0), 'a')
+        """,
+    ),
+    "own-comparison": Shape(
+        "def solve(x): return x / 3",
+        "def solve(x): return x // 3",
+        "check('near', solve(1), 0.333)",
+        check=CHECK.replace("got == want", "abs(got - want) < 0.01"),
+    ),
+}
