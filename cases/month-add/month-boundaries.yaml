@@ -30,5 +30,6 @@ fixtures:
   - {name: February 2200, args: [!date 2200-01-31, 1], expected: !date 2200-02-28}
   - {name: no move, args: [!date 2024-02-29, 0], expected: !date 2024-02-29}
   - {name: first day of the calendar, args: [!date 0001-02-01, -1], expected: !date 0001-01-01}
+  - {name: last day of the first year, args: [!date 0001-01-31, 11], expected: !date 0001-12-31}
   - {name: last day of the calendar, args: [!date 9999-10-31, 2], expected: !date 9999-12-31}
   - {name: a century back, args: [!date 2024-06-30, -1200], expected: !date 1924-06-30}

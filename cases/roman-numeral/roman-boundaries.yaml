@@ -63,6 +63,7 @@ fixtures:
     - {name: IXIX, input: "IXIX", raises: ValueError, message: malformed numeral}
     - {name: MDCLXVIM, input: "MDCLXVIM", raises: ValueError, message: malformed numeral}
     - {name: N for zero, input: "N", raises: ValueError, message: unknown symbol}
+    - {name: a digit, input: "X3", raises: ValueError, message: unknown symbol}
     - {name: minus sign, input: "-I", raises: ValueError, message: unknown symbol}
     - {name: Unicode numeral, input: "\u2163", raises: ValueError, message: unknown symbol}
     - name: all seven symbols and one more

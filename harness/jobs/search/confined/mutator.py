@@ -20,6 +20,7 @@ _OPERATORS = [
     ["is", "is not"],
     ["in", "not in"],
 ]
+_ANY_OPERATOR = [list(dict.fromkeys(sign for family in _OPERATORS[:-2] for sign in family))]
 _LOOKALIKES = [
     *(["min", "max", "sum", "len"], ["any", "all"], ["sorted", "reversed", "list", "set"]),
     *(["int", "round", "abs", "float"], ["floor", "ceil", "trunc"], ["lower", "upper"]),
@@ -48,7 +49,7 @@ class Place(NamedTuple):
 def mutate(source: str, most: int, seed: int) -> tuple[list[tuple[int, int, str, int, int]], bool]:
     """Return up to `most` changes with the lines of their statements, and whether that is all.
 
-    The slips that people make come first, then any other variable or constant in each place.
+    The slips that people make come first, then any other operator, variable or constant.
     """
     rng, mutator = random.Random(seed), _Mutator(source)
     places = mutator.places
@@ -83,7 +84,7 @@ class _Mutator:
 
     def slips(self, place: Place) -> Iterator[Change]:
         node = place.node
-        yield from self._operators(node)
+        yield from self._operators(node, _OPERATORS)
         for target, texts in self._rewrites(node):
             yield from self._replacing(target, texts)
         if isinstance(node, ast.Name):
@@ -97,23 +98,28 @@ class _Mutator:
 
     def substitutions(self, place: Place) -> Iterator[Change]:
         node = place.node
+        yield from self._operators(node, _ANY_OPERATOR)
         numbers = [*self._constants.get(int, ()), "0", "1"]
         if isinstance(node, ast.Constant):
             alike = self._constants.get(type(node.value), ())
             rest = numbers if node.value is None or type(node.value) is bool else ["None"]
-            yield from self._replacing(node, [*alike, *rest, *place.names])
+            others = [text for text in (*alike, *rest) if text != repr(node.value)]
+            yield from self._replacing(node, [*others, *place.names])
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
             yield from self._replacing(node, numbers if node.id in place.names else [])
 
-    def _operators(self, node: ast.AST) -> Iterator[Change]:
+    def _operators(self, node: ast.AST, families: list[list[str]]) -> Iterator[Change]:
         for operand in _left_operands(node):
             if found := _BETWEEN_OPERANDS.match(self.text, self._span(operand)[1]):
                 old = " ".join(found[1].decode().split())
                 if isinstance(node, ast.AugAssign):
-                    texts = [f"{new}=" for new in ["", *_others(old[:-1], _OPERATORS)]]
+                    texts = [f"{new}=" for new in ["", *_others(old[:-1], families)]]
                 else:
-                    texts = _others(old, _OPERATORS)
-                yield from ((*found.span(1), new) for new in texts)
+                    texts = _others(old, families)
+                # A word needs spaces where a sign may not have had any.
+                tight = not self.text[found.start(1) - 1 : found.start(1)].isspace()
+                spaced = (f" {new} " if tight and new.isalpha() else new for new in texts)
+                yield from ((*found.span(1), new) for new in spaced)
 
     def _rewrites(self, node: ast.AST) -> Iterator[tuple[ast.AST, Iterable[str]]]:
         """Yield a node, which may be a part of this one, and what to write in its place."""
