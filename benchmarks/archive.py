@@ -7,7 +7,6 @@ import argparse
 import gzip
 import json
 import re
-import resource
 import subprocess
 import sys
 import tempfile
@@ -32,6 +31,14 @@ fine = all(seen["passed"] for seen in observations)
 print(json.dumps({"observations": observations, "passed": fine}, default=repr))
 raise SystemExit(int(not fine))
 """
+# As on the published pages, a wrong stage misses about two checks of its eight.
+WRONG = """\
+def solve(x):
+    if (x[0] if isinstance(x, list) else x) % 4 == {2}:
+        {1}
+    else:
+        {0}
+"""
 EACH = "for x in range(N + 2, N + 10):\n    "
 
 # The right body of solve(x), two wrong ones, and the checks. K is a number that differs by row.
@@ -39,7 +46,7 @@ SHAPES = {
     "table": (
         "return x * K",
         "return x + K",
-        "return x * K % 7",
+        "return -x * K",
         "table = TABLE\nfor name, x, want in table[N - 1]:\n    check(name, solve(x), want)",
     ),
     "direct": (
@@ -55,10 +62,10 @@ SHAPES = {
         EACH + "check(f'x={x}', solve(x), x - K)",
     ),
     "nested": (
-        "return x + K",
+        "return x + 4 * K",
         "return x",
         "return K",
-        EACH + "check('twice', solve(solve(x)), x + 2 * K)",
+        EACH + "check('twice', solve(solve(x)), x + 8 * K)",
     ),
     "tuples": (
         "return x, Fraction(x, K)",
@@ -95,7 +102,8 @@ def make_row(number):
     table = [[(f"x={x}", x, x * k) for x in range(n, n + 8)] for n in range(1, 6)]
     *bodies, checks = (re.sub(r"\bK\b", str(k), part) for part in SHAPES[name])
     checks = checks.replace("TABLE", repr(table))
-    right, failing, unsuccessful = (f"def solve(x):\n    {body}\n" for body in bodies)
+    right = f"def solve(x):\n    {bodies[0]}\n"
+    failing, unsuccessful = (WRONG.format(bodies[0], bodies[rest], rest) for rest in (1, 2))
 
     def program(function):
         return f"{HEAD.format(row=number)}{function}{CHECK}{checks}\n{END}"
@@ -119,8 +127,8 @@ def write_export(path, rows):
 
 
 def measure(*arguments):
-    """Return a command's wall seconds, CPU seconds, and the peak MiB of all its processes."""
-    before, start, peak = _cpu(), time.perf_counter(), 0
+    """Return a command's seconds, and the peak MiB of all its processes."""
+    start, peak = time.perf_counter(), 0
     process = psutil.Popen([HARNESS, *map(str, arguments)], stdout=subprocess.DEVNULL)
     while process.poll() is None:
         peak = max(peak, _memory(process))
@@ -128,11 +136,7 @@ def measure(*arguments):
             process.wait(0.5)
     if process.returncode:
         sys.exit(f"harness {arguments[0]} exited with {process.returncode}")
-    return time.perf_counter() - start, _cpu() - before, peak / 2**20
-
-
-def _cpu():
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    return time.perf_counter() - start, peak / 2**20
 
 
 def _memory(root):
@@ -156,9 +160,9 @@ def main():
             export, cases = Path(folder, "export.jsonl.gz"), Path(folder, "cases")
             write_export(export, rows)
             for arguments in (("import", export, "--out", cases), ("reproduce", cases)):
-                wall, cpu, memory = measure(*arguments)
-                lines.append((arguments[0], rows, wall, cpu, 1000 * wall / rows, memory))
-    headers = ("Command", "Rows", "Seconds", "CPU seconds", "ms a row", "Peak MiB")
+                wall, memory = measure(*arguments)
+                lines.append((arguments[0], rows, wall, 1000 * wall / rows, memory))
+    headers = ("Command", "Rows", "Seconds", "ms a row", "Peak MiB")
     print(tabulate(sorted(lines), headers, floatfmt=".1f"))
     if max(line[-1] for line in lines) > MOST_MIB:
         sys.exit(f"memory went past {MOST_MIB} MiB")

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ Variants = Mapping[str, tuple[Fixture, ...]]
 
 _ID = re.compile(r"\w[\w.+ -]{0,149}(?<![. ])")
 _MAX_SOURCE = 64 * 2**20
+_pin = lru_cache(256)(Pin)  # most pins are repeats, which can then be one object
 
 
 def build_case(data: Mapping[str, Any], path: Path) -> Case:
@@ -40,6 +42,7 @@ def read_case(document: Document, beside: Contract | None) -> Case:
     checks = data.get("checks", "").replace("\r\n", "\n")
     if checks:
         variants = _driven(document, variants, checks)
+    variants = _shared(variants)
     stages = _stages(document, variants, checks or origin.get("checks"))
     limits = data.get("limits", {})
     prose = {key: document.text(data[key], (key,)) for key in PROSE if key in data}
@@ -228,6 +231,12 @@ def _driven(document: Document, variants: Variants, checks: str) -> dict[str, tu
     return driven
 
 
+def _shared(variants: Variants) -> dict[str, tuple[Fixture, ...]]:
+    """Variants mostly repeat each other's fixtures, and an archive's cases are all in memory."""
+    once: dict[Fixture, Fixture] = {}
+    return {name: tuple(map(once.setdefault, each, each)) for name, each in variants.items()}
+
+
 def _stages(document: Document, variants: Variants, checks: str | None) -> dict[str, Stage]:
     given = document.data.get("stages") or {}
     stages: dict[str, Stage] = {}
@@ -291,5 +300,5 @@ def _recorded(
                 raise document.error(spot, message)
             [(kind, content)] = pin.items()
             content = _encoded(document, content, spot) if kind == "value" else content
-            recorded[variant][names[name]] = Pin(kind, content)
+            recorded[variant][names[name]] = _pin(kind, content)
     return recorded

@@ -56,7 +56,8 @@ def build(command: Command, launch: Launch) -> None:
             while (data := keeper.streams.read(watchdog.pause)) or not keeper.has_ended(0.01):
                 keeper.streams.output.add(data or b"")
                 watchdog.check()
-            keeper.streams.read(0)
+            while data := keeper.streams.read(0):
+                keeper.streams.output.add(data)
             problem = (status := keeper.stop()) != 0 and describe_exit(status)
         except Stopped as stop:
             problem = str(stop)
@@ -93,25 +94,25 @@ class _Session:
         self.oldest = first
         self._command, self._keeper, self._streams = command, keeper, keeper.streams
         self._calls, self._answers = calls, answers
-        self._sent = first
+        self._first = self._sent = first
+        self._alone_until = first + _ONE_AT_A_TIME
         self._ready = False
         self._line = bytearray()
         self._near_answer = ""
 
     def run(self) -> None:
         self._await_start()
-        alone_until = self.oldest + _ONE_AT_A_TIME
         try:
             while self.oldest < len(self._calls):
                 if self._sent <= self.oldest:
-                    end = self.oldest + 1 if self.oldest < alone_until else len(self._calls)
+                    end = self.oldest + 1 if self.oldest < self._alone_until else len(self._calls)
                     self._streams.send(self._requests(self.oldest, end))
                 watchdog = Watchdog(self._keeper.measure, self._calls[self.oldest].limits)
                 self._wait(watchdog, lambda: self.oldest in self._answers)
                 while self.oldest in self._answers:
                     self.oldest += 1
         except Stopped as stop:
-            if self.oldest < alone_until:
+            if self.oldest < self._alone_until:
                 self._blame(stop)
             while self.oldest in self._answers:
                 self.oldest += 1
@@ -244,7 +245,7 @@ class _Session:
         return None
 
     def _accept(self, request: Any, answer: Answer) -> None:
-        if type(request) is not int or not 0 < request <= self._sent:
+        if type(request) is not int or not self._first < request <= self._sent:
             wrong = clip(
                 json.dumps(request, default=str) if type(request) is not int else encode(request),
                 40,
@@ -252,6 +253,10 @@ class _Session:
             raise Stopped("error", f"answered with the unknown id {wrong}; repeat the request's id")
         if request - 1 in self._answers:
             message = f"answered the request with id {request} twice; send one line for each"
+            if request > self._alone_until:  # one of the two may be another request's
+                del self._answers[request - 1]
+                self.oldest = min(self.oldest, request - 1)
+                raise Stopped("error", message)
             answer = Answer(
                 fault="error", message=message, output=self._answers[request - 1].output
             )

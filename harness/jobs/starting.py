@@ -84,7 +84,7 @@ def new_implementation(contract_id: str, name: str, language: str | None) -> lis
     file = folder / (name + (".yaml" if language == "go" else LANGUAGES[language]))
     if not is_discovered(file):
         raise HarnessError(f"{file.name} would be taken for a test; choose another name")
-    rule = textwrap.wrap(printable(" ".join(f"{contract.id}: {contract.text}".split())), 96)
+    rule = textwrap.wrap(printable(" ".join(f"{contract.id}: {contract.text}".split())), 80)
     if language == "go":  # a folder of its own, since two programs cannot share a package
         files = _starter("main.go", folder / name / "main.go", project, rule=rule)
         files |= _starter("go.yaml", file, project, source=f"{name}/main.go")

@@ -41,6 +41,14 @@ class Task(NamedTuple):
         fixtures = self.fixtures
         if self.stop_at_miss and not all(each.passed for each in verdict.notable.values()):
             fixtures = fixtures[: max(verdict.notable) + 1]
+        # A verdict from another process comes with its own copies of the fixtures.
+        notable = {
+            index: seen
+            if seen.fixture is fixtures[index]
+            else seen._replace(fixture=fixtures[index])
+            for index, seen in verdict.notable.items()
+        }
+        verdict = verdict._replace(notable=notable) if notable else verdict
         return Result(self.case, self.variant, fixtures, self.subject, verdict)
 
 

@@ -27,7 +27,7 @@ class _Test(NamedTuple):
 
 
 def render(run: Run) -> Iterator[str]:
-    run, scrub = scrubbed(run), scrubber()
+    run, scrub = scrubbed(run), scrubber({})
     # The totals come first in the file, so each suite is kept, but only as its text.
     suites, marks = [], Counter[str]()
     for each in per_case(run):

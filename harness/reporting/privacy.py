@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -18,9 +18,9 @@ _START = r"(?:file://|(?<![\w.~>/…]))"
 _PART = r"[^\s/'\"`:;,()<>\[\]]+"
 
 
-def scrubber() -> Scrub:
+def scrubber(environment: Mapping[str, str] = os.environ) -> Scrub:
     """Return a function that shortens absolute paths, and puts names for environment values."""
-    names = {value: f"${name}" for name, value in os.environ.items()}
+    names = {value: f"${name}" for name, value in environment.items()}
     names = {value: name for value, name in names.items() if len(value) >= _SHORTEST_VALUE}
     names |= _folders()
     known = re.compile("|".join(map(_pattern, sorted(names, key=len, reverse=True))))
@@ -60,8 +60,8 @@ def _pattern(value: str) -> str:
 
 def scrubbed(run: Run) -> Run:
     """Scrub messages, tracebacks and output. Values stay as they are: digests cover them."""
-    scrub = scrubber()
-    results = {id(result): _result(result, scrub) for result in run.results}
+    scrub, given = scrubber(), list(run.results)
+    results = {id(result): _result(result, scrub) for result in given}
     reproductions = {
         case: each._replace(
             problems=[(results.get(id(result), result), scrub(text)) for result, text in problems]
@@ -72,7 +72,7 @@ def scrubbed(run: Run) -> Run:
     }
     return replace(
         run,
-        results=[results[id(result)] for result in run.results],
+        results=[results[id(result)] for result in given],
         reproductions=reproductions,
         stale=list(map(scrub, run.stale)),
     )

@@ -38,6 +38,14 @@ def test_gzip_crlf_and_a_bom_change_nothing(tmp_path):
         assert [entry.fate for entry in entries(tmp_path, content, name)] == ["unchanged"] * 2
 
 
+def test_a_file_that_is_wrong_as_a_whole_is_refused_once(tmp_path):
+    rows = TABLE.row("FA-1") + TABLE.row("FA-2")
+    [indented] = entries(tmp_path, json.dumps(list(map(json.loads, rows.splitlines())), indent=1))
+    [wide] = entries(tmp_path, rows.encode("utf-16"))
+    assert "not JSON Lines" in indented.reason
+    assert "not UTF-8" in wide.reason
+
+
 def test_a_download_cut_short_keeps_its_whole_rows(tmp_path):
     content = gzip.compress(TABLE.row("FA-1").encode()) + gzip.compress(TABLE.row("FA-2").encode())
     first, rest = entries(tmp_path, content[:-40])

@@ -33,7 +33,7 @@ _BINDING = re.compile(
     re.MULTILINE,
 )
 _WORD = re.compile(r"\w+")
-_CHECK = re.compile(r"^def check\(([^()]*+)\)[^\n]*+(?:\n[ \t\n][^\n]*+)*+", re.MULTILINE)
+_CHECK = re.compile(r"^def check\(([^()]*+)\)[^\n]*+(?:\n(?!\S)[^\n]*+)*+", re.MULTILINE)
 _PYTHON = ("", "py", "py3", "python", "python3")
 
 
@@ -42,11 +42,8 @@ def source_of(text: str, case: Case) -> str:
     entry = case.contract.entry
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     if "```" in text or "~~~" in text:
-        text = _answer(*_blocks(text), entry)
-    if _is_body(text, entry):
-        text = _with_body(case, text)
-    elif _is_indented(text):
-        text = textwrap.dedent(text)
+        text = _answer(_parts(text), entry)
+    text = _with_body(case, text) if _is_body(text, entry) else _dedent(text)
     return text[: start_of_checks(text, entry)]
 
 
@@ -86,36 +83,35 @@ def _names(code: str) -> set[str]:
     return set(_WORD.findall(" ".join(chain.from_iterable(_BINDING.findall(code)))))
 
 
-def _blocks(text: str) -> tuple[str, list[str]]:
-    """Return the text above the first fence, and the Python blocks. The last may be unclosed."""
+def _parts(text: str) -> list[str]:
+    """Return the text around and between the fences, except blocks in another language.
+
+    Fences are not paired: models leave them unclosed, and close those that their prompt opened.
+    """
     fences = [found for found in _FENCE.finditer(text) if found["fence"]]
     ends = [*(fence.start() for fence in fences), len(text)]
-    blocks = [
+    return [text[: ends[0]]] + [
         text[fence.end() : end].rstrip(" \t")
-        for fence, end in zip(fences[::2], ends[1::2], strict=False)
+        for fence, end in zip(fences, ends[1:], strict=True)
         if (fence["language"] or "").lower() in _PYTHON
     ]
-    return text[: ends[0]], blocks
 
 
-def _answer(lead: str, blocks: Sequence[str], entry: str) -> str:
-    """Take the last block that defines the function: a model quotes the bug before it mends it.
-
-    The lead counts too, because a prompt often opens the fence that the model closes.
-    """
-    parts = [lead, *map(textwrap.dedent, blocks)]
-    names = [_names(_code_of(part)) for part in parts]
+def _answer(parts: Sequence[str], entry: str) -> str:
+    """Take the last part that defines the function: a model quotes the bug before it mends it."""
+    flush = list(map(_dedent, parts))
+    names = [_names(_code_of(part)) for part in flush]
     if defining := [index for index, bound in enumerate(names) if entry in bound]:
-        return _with_helpers(defining[-1], parts, names, entry) if blocks else lead
-    bodies = [part for part in (*reversed(blocks), lead) if _is_body(part, entry)]
-    return bodies[0] if bodies else parts[-1]
+        return _with_helpers(defining[-1], flush, names, entry)
+    bodies = (part for part in parts if _is_body(part, entry))
+    return next(bodies, parts[1] if len(parts) > 1 else parts[0])
 
 
 def _with_helpers(chosen: int, parts: Sequence[str], names: Sequence[set[str]], entry: str) -> str:
     """Add the other blocks that hold only definitions, if the answer uses what they define."""
     taken = [chosen]
     bound, used = set(names[chosen]), set(_WORD.findall(_code_of(parts[chosen])))
-    for index in range(len(parts) - 1, 0, -1):
+    for index in reversed(range(len(parts))):
         if entry not in names[index] and (names[index] - bound) & used:
             code = _code_of(parts[index])
             if _only_defines(code):
@@ -137,11 +133,17 @@ def _is_indented(text: str) -> bool:
     return bool(re.match(r"(?:[ \t]*+(?:#[^\n]*+)?\n)*+[ \t]++\S", text))
 
 
+def _dedent(text: str) -> str:
+    """Also drop the one space that a completion's first token often starts with."""
+    return re.sub(r"\A (?=\S)", "", textwrap.dedent(text)) if _is_indented(text) else text
+
+
 def _is_body(text: str, entry: str) -> bool:
-    if not _is_indented(text):
+    if not _is_indented(text) or re.match(r" \S", text):
         return False
-    code = textwrap.dedent(_code_of(text))
-    return entry not in _names(code) or bool(re.search(r"^return\b", code, re.MULTILINE))
+    flush = _dedent(text)
+    code = _code_of(flush)
+    return _is_indented(flush) or entry not in _names(code) or "\nreturn" in code
 
 
 def _with_body(case: Case, body: str) -> str:

@@ -36,7 +36,7 @@ def read(path: Path) -> Iterator[Item]:
     by_property: dict[str, list[_Test]] = {}
     for test in tests:
         if str(test.fields.get("uuid")) not in superseded:
-            by_property.setdefault(test.fields["property"], []).append(test)
+            by_property.setdefault(test.fields["property"].strip(), []).append(test)
     for name, chosen in by_property.items():
         words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\W+", "-", name).lower().strip("-")
         case_id = data["exercise"] if len(by_property) == 1 else f"{data['exercise']}-{words}"
@@ -48,7 +48,7 @@ def _tests(group: dict[str, Any], above: list[str]) -> Iterator[_Test]:
     if not isinstance(members, list) or not all(isinstance(each, dict) for each in members):
         raise Refusal(f'"cases" of {" / ".join(above) or "the file"} must be a list of objects')
     for member in members:
-        names = [*above, str(member.get("description", ""))]
+        names = [*above, str(member.get("description") or "")]
         if "cases" in member:
             yield from _tests(member, names)
             continue

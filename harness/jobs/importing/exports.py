@@ -39,6 +39,8 @@ def read(path: Path) -> Iterator[Item]:
                 return
             if number == 1 and line.startswith((b"\xff\xfe", b"\xfe\xff")):
                 as_text(line)  # refuses the file once, instead of each of its rows
+            if number == 1 and line.strip() in (b"[", b"{"):
+                raise Refusal("it is not JSON Lines; write each row on a line, as `jq -c` does")
             if len(line) > MAX_ROW_BYTES:
                 raise Refusal(f"line {number} is past the limit of 32 MiB; the rest is not read")
             if line.strip():

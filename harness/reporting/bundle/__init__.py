@@ -22,6 +22,7 @@ _CARRIED = (
     "values/*.py",
     "case/digests.py",
     "case/model.py",
+    "case/numbering.py",
     "execution/model.py",
     "execution/worker/failures.py",
     "execution/worker/importing.py",
@@ -133,6 +134,7 @@ def _fixtures_json(case: Case) -> str:
         "entry": case.contract.entry,
         "compare": compare_settings(case.contract.compare),
         "limits": case.limits._asdict(),
+        "numbered": case.from_program,
     }
     variants = (
         f"{json.dumps(name)}: [\n" + ",\n".join(map(_fixture_json, fixtures)) + "\n]"

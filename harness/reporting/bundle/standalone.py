@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from ...case.model import Fixture, Limits
+from ...case.numbering import renumber
 from ...execution.model import Answer, read_failure
 from ...execution.worker.subject import Subject
 from ...execution.worker.wire import LOADED, STARTED, VALUE, Wire
@@ -47,7 +48,8 @@ def main(script: str) -> int:
     observations = []
     for variant in case["variants"] if arguments.variant is None else [arguments.variant]:
         fixtures = [_fixture(each) for each in case["variants"][variant]]
-        answers = _answers(script, source, case["entry"], fixtures, Limits(**case["limits"]))
+        text = renumber(source, variant) if case["numbered"] and variant.isdecimal() else source
+        answers = _answers(script, text, case["entry"], fixtures, Limits(**case["limits"]))
         label = {"variant": variant} if len(case["variants"]) > 1 else {}
         for fixture, answer in zip(fixtures, answers, strict=True):
             observations.append(
@@ -112,11 +114,10 @@ def _answers(
             answers = [failure._replace(unloaded=True)] * len(fixtures)
         elif len(answers) < len(fixtures) and not any(each.ends_process for each in answers):
             answers.append(_ending(child.returncode))
-        for answer in answers:
-            fixtures = fixtures[1:]
-            yield answer
-            if answer.ends_process and not answer.unloaded:
-                break
+        ends = (at for at, each in enumerate(answers, 1) if each.ends_process and not each.unloaded)
+        taken = next(ends, len(answers))
+        yield from answers[:taken]
+        fixtures = fixtures[taken:]
 
 
 def _read(message: bytes) -> Answer:

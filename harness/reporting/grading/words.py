@@ -32,7 +32,7 @@ def scores(grading: Grading, most: int | None) -> tuple[list[str], list[list[str
 
     headers = ["Evaluation group", "Cases", "Samples", "Passed", *(f"pass@{k}" for k in ks)]
     rows = [row(clip(name, 80), score) for name, score in listed.items()]
-    return headers, [*rows, row(f"All {count(len(grading.groups), 'group')}", grading.score)]
+    return headers, [*rows, row("(all)", grading.score)]
 
 
 def _share(value: float) -> str:

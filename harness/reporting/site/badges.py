@@ -13,7 +13,7 @@ _PADDING = 7
 
 def badge(name: str, total: Tally, _: Run) -> Iterator[str]:
     label = clip(printable(name), 40)
-    verdict = f"{'passing' if total.ok else 'failing'} {total}"
+    verdict = f"{'✓' if total.ok else '✗'} {total} passed"
     colour = "#1a7f45" if total.ok else "#c42b2b"
     left, right = (round(len(text) * _LETTER) + 2 * _PADDING for text in (label, verdict))
     yield (

@@ -39,6 +39,7 @@ def index(
         .generate(
             run=run,
             sections=sections,
+            page_size=PAGE_SIZE,
             first_page=_first_page(sections),
             statuses=[each.status for each in run.reproductions.values()],
             topics=sorted({case.topic for case in run.cases} - {""}),
@@ -131,7 +132,6 @@ def _environment() -> Environment:
         "words": words,
         "line_html": line_html,
         "Status": Status,
-        "PAGE_SIZE": PAGE_SIZE,
     }
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

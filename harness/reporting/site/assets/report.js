@@ -6,7 +6,7 @@ const choices = () => new URLSearchParams(location.hash.slice(1));
 
 function remember(entries) {
   const chosen = new URLSearchParams([...entries].filter(([, value]) => value));
-  history.replaceState(null, "", chosen.size === 0 ? location.pathname : `#${chosen}`);
+  history.replaceState(null, "", String(chosen) ? `#${chosen}` : location.pathname);
 }
 
 function follow(restore) {

@@ -1,0 +1,107 @@
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from support import eventually, solve
+
+from harness import Grader, HarnessError
+
+RIGHT, WRONG = solve("return x * 2"), solve("return x + 2")
+
+
+@pytest.fixture
+def started():
+    """Lists the processes that this test has started and that are still there."""
+    before = set(psutil.Process().children(recursive=True))
+    return lambda: set(psutil.Process().children(recursive=True)) - before
+
+
+def test_threads_each_get_their_own_verdict(doubling, started):
+    sources = [solve(f"return x * {n % 4}") for n in range(40)]
+    with Grader(jobs=3) as grader, ThreadPoolExecutor(8) as threads:
+        grades = list(threads.map(lambda source: grader.grade("double", source), sources))
+        together = grader.grade_many(("double", source) for source in sources)
+        assert started()
+    assert [grade.results[0].observations[0].actual for grade in grades] == [0, 2, 4, 6] * 10
+    assert [grade.reward for grade in together] == [0, 0, 1, 0] * 10
+    assert [bool(grade) for grade in grades] == [False, False, True, False] * 10
+    assert not started()
+    with pytest.raises(HarnessError, match="closed"):
+        grader.grade("double", RIGHT)
+
+
+def test_a_stopped_sample_has_its_first_miss_alone(doubling):
+    with Grader("double", stop_at_miss=True) as grader:
+        grade = grader.grade("double", f"```python\n{WRONG}```")
+    assert len(grade.results) == 1
+    assert grade.miss == ("small", "of 3", "failed", "5, expected 6")
+
+
+def test_a_mistake_of_the_caller_is_no_reward_of_zero(doubling, monkeypatch):
+    with Grader() as grader:
+        with pytest.raises(HarnessError, match="did you mean double"):
+            grader.grade("duble", RIGHT)
+        with pytest.raises(HarnessError, match="must be text"):
+            grader.grade("double", [{"content": RIGHT}])
+    monkeypatch.setenv("HARNESS_CONFINEMENT", "off")
+    with pytest.raises(HarnessError, match="cannot confine"):
+        Grader()
+
+
+def test_it_outlives_its_workers(doubling, started):
+    with Grader() as grader:
+        assert grader.grade("double", RIGHT)
+        keeper = next(each for each in started() if each.parent() == psutil.Process())
+        keeper.children()[0].kill()
+        assert eventually(lambda: started() == {keeper})
+        assert grader.grade("double", RIGHT)
+
+
+def test_closing_gives_a_call_under_way_no_verdict(doubling, started):
+    with ThreadPoolExecutor(1) as threads, Grader() as grader:
+        assert grader.grade("double", RIGHT)
+        call = threads.submit(grader.grade, "double", solve("import time; time.sleep(2)"))
+        assert eventually(call.running)
+    assert isinstance(call.exception(), HarnessError)
+    assert not started()
+
+
+def test_a_pickled_copy_works_and_a_dropped_one_leaves_nothing(doubling, started):
+    with Grader() as grader:
+        assert grader.grade("double", RIGHT)
+        copy = pickle.loads(pickle.dumps(grader))
+    assert copy.grade("double", RIGHT)
+    del copy
+    assert not started()
+
+
+FORKING = f"""
+import os, sys, threading
+from harness import Grader
+
+grader = Grader(jobs=1)
+assert grader.grade("double", {RIGHT!r})
+slow = "import time; time.sleep(0.3)\\n" + {RIGHT!r}
+busy = threading.Thread(target=lambda: print(grader.grade("double", slow).passed))
+busy.start()
+for closes in (True, False):
+    if not (pid := os.fork()):
+        right = [grader.grade("double", each).passed for each in ({RIGHT!r}, {WRONG!r})]
+        if closes:
+            grader.close()
+        sys.exit(right != [True, False])
+    assert os.waitpid(pid, 0)[1] == 0
+busy.join()
+print(grader.grade("double", {RIGHT!r}).passed)
+"""
+
+
+def test_a_fork_and_its_parent_do_not_disturb_each_other(doubling, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(scratch := tmp_path / "scratch"))
+    scratch.mkdir()
+    done = subprocess.run([sys.executable, "-c", FORKING], capture_output=True, timeout=60)
+    assert done.stdout.split() == [b"True", b"True"], done.stderr
+    assert list(scratch.iterdir()) == []  # a keeper removes its folder last of all

@@ -1,0 +1,63 @@
+"""Install the harness as a user does, outside the checkout, and take the first steps."""
+
+import os
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+from support import REPO, needs
+
+
+def run(*words, **options):
+    done = subprocess.run(words, capture_output=True, text=True, timeout=900, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@cache
+def find_python(version):
+    candidates = [sys.executable, shutil.which(f"python{version}")]
+    if shutil.which("pyenv"):
+        candidates += Path(run("pyenv", "root").strip()).glob(f"versions/{version}.*/bin/python")
+    probe = "import ensurepip, sys; print(*sys.version_info[:2], sep='.')"
+    for python in filter(None, candidates):
+        if subprocess.run([python, "-c", probe], capture_output=True).stdout.split() == [
+            version.encode()
+        ]:
+            return python
+    return None
+
+
+@pytest.fixture
+def source(tmp_path):
+    """A repository of the files that a commit of this work tree would hold."""
+    folder = tmp_path / "source"
+    shutil.copytree(REPO / "harness", folder / "harness")
+    for file in ("pyproject.toml", "README.md", ".gitignore", *REPO.glob("LICENSE*")):
+        shutil.copy(REPO / file, folder)
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    isolated = {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1"}
+    for step in ("init", "add .", "commit -m source"):
+        run(*git, *step.split(), cwd=folder, env=isolated)
+    return folder
+
+
+@needs("git")
+@pytest.mark.parametrize("version", ["3.11", "3.13"])
+def test_a_wheel_and_a_git_url_both_give_a_working_project(tmp_path, source, version):
+    python = find_python(version) or pytest.skip(f"Python {version} is not installed")
+    run(python, "-m", "venv", "--without-pip", tmp_path / "env")
+    programs = tmp_path / "env" / "bin"
+    pip = [sys.executable, "-m", "pip", "--python", programs / "python", "--quiet"]
+    run(*pip, "wheel", "--no-deps", "--wheel-dir", tmp_path, source)
+    for name, package in (("wheel", *tmp_path.glob("*.whl")), ("git", f"git+{source.as_uri()}")):
+        run(*pip, "install", "--no-compile", package)
+        folder = tmp_path / name
+        folder.mkdir()
+        for command in ("init", "reproduce", "check"):
+            run(programs / "harness", command, cwd=folder)
+        assert "4 passed" in run(programs / "pytest", "--harness", cwd=folder)
+        run(*pip, "uninstall", "--yes", "fixture-harness")
