@@ -127,9 +127,8 @@ def main():
     if "reproduce" in rows:
         floor = float(subprocess.check_output([sys.executable, "-S", "-c", FORKS]))
         each = rows["reproduce"][0][1] * len(os.sched_getaffinity(0)) / (count * 3)
-        print(
-            f"\nA stage costs {each * 1e3:.2f} ms of a core, all told: {each / floor:.1f} empty forks of {floor * 1e3:.2f} ms."
-        )
+        forks = f"{each / floor:.1f} empty forks of {floor * 1e3:.2f} ms"
+        print(f"\nA stage costs {each * 1e3:.2f} ms of a core, all told: {forks}.")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import fcntl
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from ..case import Case, Stage
@@ -49,7 +50,8 @@ class Batcher:
     def __init__(
         self, cases: Iterable[Case], trials: Iterable[Trial], trust: bool, shared: Path | None
     ) -> None:
-        self.scheduler = Scheduler(cases, 1 if shared else None)
+        self._new_scheduler = partial(Scheduler, list(cases), 1 if shared else None)
+        self.scheduler = self._new_scheduler()
         self._trust, self._shared = trust, shared
         self._queues: dict[str | None, _Queue] = {}
         self._imported: dict[Program, None] = {}
@@ -68,6 +70,8 @@ class Batcher:
                 self._run(self._batch(trial, queue), queue)
             except HarnessError as error:
                 queue.problem = str(error)  # the next item would wait as long, to learn the same
+                self.close()  # a scheduler that failed may have ended all its processes
+                self.scheduler = self._new_scheduler()
         results, trial.results = trial.results, None
         if results is None:
             raise HarnessError(queue.problem)

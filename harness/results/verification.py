@@ -142,12 +142,14 @@ def _in_subjects(cases: Sequence[Fields], by_case: Mapping[str, Sequence[Fields]
     ran: dict[tuple[str, str, str], set[str]] = {}
     for case in cases:
         contract = case["contract"]["id"]
-        for result in by_case.get(case["id"], []):
-            if result["kind"] == "implementation":
-                subject, digest = result["subject"], result["sha256"]
-                ran.setdefault((contract, case["id"], result["variant"]), set()).add(subject)
-                if digests.setdefault((contract, subject), digest) != digest:
-                    yield f"{_name(result)}: its sha256 is not that of its other results"
+        results = by_case.get(case["id"], [])
+        if checked := [result for result in results if result["kind"] == "implementation"]:
+            ran |= {(contract, case["id"], result["variant"]): set() for result in results}
+        for result in checked:
+            subject, digest = result["subject"], result["sha256"]
+            ran[contract, case["id"], result["variant"]].add(subject)
+            if digests.setdefault((contract, subject), digest) != digest:
+                yield f"{_name(result)}: its sha256 is not that of its other results"
     everyone: dict[str, set[str]] = {}
     for contract, subject in digests:
         everyone.setdefault(contract, set()).add(subject)

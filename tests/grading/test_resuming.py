@@ -82,7 +82,9 @@ def test_only_a_changed_sample_runs_again(doubling):
 def test_nothing_is_reused_once_the_case_or_the_options_change(doubling, edit, settings):
     text = """\
         contract: rule
-        fixtures: [{name: first, input: 3, expected: 6}, {name: b, input: {a: 1, b: 2}, raises: true}]
+        fixtures:
+        - {name: first, input: 3, expected: 6}
+        - {name: b, input: {a: 1, b: 2}, raises: true}
     """
     doubling.write("cases/double.yaml", text)
     unfinished(path := doubling.samples(RIGHT))

@@ -128,10 +128,13 @@ def test_a_file_in_the_way_or_several_cases_are_refused(doubling):
 
 @pytest.mark.parametrize(
     ("checks", "driven"),
-    [("check('a', solve(3), [6, 9][N - 1])", False), ("check('a', solve(solve(3)), 12)", True)],
+    [
+        ("check('a', solve([3, 4][N - 1]), [6, 8][N - 1])", False),
+        ("check('a', solve(solve(3)), 12)", True),
+    ],
 )
 def test_an_imported_case_keeps_its_original_programs(project, checks, driven):
-    right = "def solve(x): return x * (N + 1)"
+    right = "def solve(x): return x * 2"
     shape = Shape(right, "def solve(x): return x", checks)
     project.write("page.txt", page(shape, "def solve(x): return -x").encode())
     project.run("import", "page.txt", "--out", "cases", status=0)

@@ -42,7 +42,7 @@ def another(key, value):
         return "failed" if value != "failed" else "error"
     if isinstance(value, str):
         return value[::-1] + "x" * (len(value) != 64)
-    return not value if isinstance(value, bool) or value is None else value + 1
+    return not value if isinstance(value, bool) or value is None else value * 2 + 3
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def awkward(doubling):
 
 def test_every_single_edit_is_noticed(awkward):
     data = recorded(report())
-    assert verify_record(data) == ([], 15, 2, 0)
+    assert verify_record(data) == ([], 14, 2, 0)
     unnoticed = [
         path
         for path, value in leaves(data)
