@@ -23,7 +23,10 @@ MAX_RESULT_BYTES = 128 * 2**20
 _COMPILER = Source(f"""
 import marshal
 
-def solve(text):
+def solve(texts):
+    return list(map(compiled, texts))
+
+def compiled(text):
     try:
         return marshal.dumps(compile(text, {FILENAME!r}, "exec", dont_inherit=True))
     except Exception:
@@ -110,13 +113,13 @@ class Runner:
     def compile(self, texts: Iterable[str]) -> dict[str, bytes]:
         """Compile many sources in one process, which is far cheaper than each in its own.
 
-        The harness only passes the code on. A source that fails here is left to its own process.
+        The harness only passes the code on. What fails here is left to each source's own process.
         """
-        wanted = [text for text in dict.fromkeys(texts) if len(text) < 2**20]
+        wanted = [text for text in dict.fromkeys(texts) if len(text) < 2**16]
         if len(wanted) < 2:
             return {}
-        answers = self.answers(_COMPILER, [Call(encode([text])) for text in wanted])
-        return {t: decode(a.value) for t, a in zip(wanted, answers, strict=True) if a.value}
+        [answer] = self.answers(_COMPILER, [Call(encode([wanted]))])
+        return dict(zip(wanted, decode(answer.value), strict=True)) if answer.value else {}
 
     def locate(self, function: Function) -> Path | None:
         """Return the file that a function's module was loaded from, if it loads."""

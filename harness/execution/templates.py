@@ -141,6 +141,7 @@ class SourceTemplate(Template):
             **{k: v for k, v in os.environ.items() if k in ("LD_LIBRARY_PATH", "PYTHONHOME")},
             "LC_ALL": "C.UTF-8",
             "TZ": "UTC",
+            "LD_BIND_NOW": "1",  # or each fork would look up the same C functions again
             "MALLOC_ARENA_MAX": "1",  # or each thread takes 64 MiB of the limited address space
         }
         settings = {"scratch": self._scratch, "packages": confinement.package_folders()}

@@ -197,15 +197,22 @@ def _untag(mapping: dict[str, Any]) -> Any:
     return mapping
 
 
-_decode = json.JSONDecoder(object_hook=_untag).decode
-_decode_long = json.JSONDecoder(object_hook=_untag, parse_int=integer).decode
+_scan = json.JSONDecoder(object_hook=_untag).scan_once  # type: ignore[attr-defined]
+_decode = json.JSONDecoder(object_hook=_untag, parse_int=integer).decode
 _sorted_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 def decode(text: Json) -> Any:
     """Return a new copy of the value that `text` encodes. The text need not be trusted."""
     try:
-        return _decode(text) if len(text) < 600 else _decode_long(text)
+        if len(text) < 600:  # no number in it is too long, and it seldom has spaces to skip
+            try:
+                value, end = _scan(text, 0)
+                if end == len(text):
+                    return value
+            except StopIteration:
+                pass
+        return _decode(text)
     except Unencodable:
         raise
     except RecursionError:

@@ -12,6 +12,7 @@ import socket
 import stat
 import struct
 import sys
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -22,6 +23,7 @@ from .wire import NUMBER, Wire
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, _PR_SET_NO_NEW_PRIVS = 22, 2, 38
 _LANDLOCK_RESTRICT_SELF = 446
 _PIPES = struct.Struct("ii")
+_ROOM_FOR_PIPES = socket.CMSG_SPACE(_PIPES.size)
 
 OWN_PID = 0x7FED_CBA9
 """Stands in the subjects' filter for the process id, which is known only after the fork."""
@@ -41,22 +43,21 @@ def main(settings: dict[str, Any], descriptors: list[int], module: ModuleType | 
         os._exit(1)
 
 
-class _Filter:
-    """A seccomp program that is ready to install with one system call."""
+def _installer(libc: ctypes.CDLL, program: bytes) -> Callable[[], None]:
+    """Prepare a seccomp program, so that installing it takes little but the system call."""
+    words = (ctypes.c_int * (len(program) // 4)).from_buffer_copy(program)
+    pid_slots = tuple(at for at in range(1, len(words), 2) if words[at] == OWN_PID)
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(words))
+    prctl, getpid = libc.prctl, os.getpid
+    arguments = _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, header, 0, 0
 
-    def __init__(self, libc: ctypes.CDLL, program: bytes) -> None:
-        self._program = bytearray(program)
-        self._pid_slots = [
-            at for at in range(4, len(program), 8) if NUMBER.unpack_from(program, at)[0] == OWN_PID
-        ]
-        address = ctypes.addressof(ctypes.c_char.from_buffer(self._program))
-        self._header = struct.pack("HP", len(program) // 8, address)
-        self._prctl = libc.prctl
+    def install() -> None:
+        for slot in pid_slots:
+            words[slot] = getpid()
+        if prctl(*arguments):
+            _checked(-1, "seccomp")
 
-    def install(self, pid: int) -> None:
-        for slot in self._pid_slots:
-            NUMBER.pack_into(self._program, slot, pid)
-        _checked(self._prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, self._header, 0, 0), "seccomp")
+    return install
 
 
 def _checked(status: int, what: str) -> None:
@@ -66,9 +67,12 @@ def _checked(status: int, what: str) -> None:
 
 class _Lane:
     def __init__(self, settings: dict[str, Any], module: ModuleType | None) -> None:
-        self._settings = settings
-        self._module = module
-        self._filter: _Filter | None = None
+        self._null = os.open(os.devnull, os.O_RDWR)
+        self._calls, self._answers = os.dup(self._null), os.dup(self._null)
+        wire = Wire(self._answers, settings["marker"])
+        self._subject = Subject(self._calls, wire, settings, module)
+        self._confined = False
+        self._settle: Callable[[], None] = self._undo_sharing
         self._fork = os.fork
         self._random = random.getstate()
         self._offsets = _file_offsets() if module else {}
@@ -89,44 +93,51 @@ class _Lane:
         _checked(libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "no_new_privs")
         _checked(libc.syscall(_LANDLOCK_RESTRICT_SELF, ruleset, 0), "Landlock")
         os.close(ruleset)
-        _Filter(libc, lane_filter).install(os.getpid())
-        self._filter = _Filter(libc, subject_filter)
+        _installer(libc, lane_filter)()
+        self._confined, self._settle = True, _installer(libc, subject_filter)
         # With one thread and only our own modules, os.fork's 0.2 ms of repairs mend nothing.
-        self._fork = libc.fork
+        self._fork = getattr(libc, "_Fork", libc.fork)
 
     def serve(self, control: socket.socket) -> NoReturn:
-        fork, descriptor, may_have_children = self._fork, control.fileno(), self._filter is None
-        while pid := fork():
-            if pid < 0:
-                _checked(pid, "fork")
-            os.write(descriptor, NUMBER.pack(pid))
+        """A fork must copy each page that it touches, so all that can be is done before it."""
+        fork, settle, serve, leave = self._fork, self._settle, self._subject.serve, os._exit
+        close, lower, line, (limit, in_use) = os.close, _lower, control.fileno(), self._memory
+        while True:
+            request, attached, _, _ = control.recvmsg(NUMBER.size, _ROOM_FOR_PIPES)
+            if not request:
+                leave(0)
+            pipes = _PIPES.unpack(attached[0][2])
+            self._connect(*pipes)
+            for pipe in pipes:
+                close(pipe)
+            most = in_use + NUMBER.unpack(request)[0] * 2**20
+            if not (pid := fork()):
+                try:
+                    close(line)
+                    lower(limit, most)
+                    settle()
+                    serve()
+                    leave(0)
+                finally:
+                    leave(70)
+            _checked(min(pid, 0), "fork")
+            os.write(line, NUMBER.pack(pid))
             status = os.waitpid(pid, 0)[1]
-            if may_have_children:
+            if not self._confined:
                 end_children()
-            os.write(descriptor, NUMBER.pack(status))
-        try:
-            self._become_subject(control)
-        finally:
-            os._exit(70)
+            os.write(line, NUMBER.pack(status))
+            self._connect(self._null, self._null)
 
-    def _become_subject(self, control: socket.socket) -> None:
-        request, attached, _, _ = control.recvmsg(NUMBER.size, socket.CMSG_SPACE(_PIPES.size))
-        calls, answers = _PIPES.unpack(attached[0][2])
-        os.close(control.fileno())
+    def _connect(self, calls: int, answers: int) -> None:
+        os.dup2(calls, self._calls, False)
+        os.dup2(answers, self._answers, False)
         os.dup2(answers, 1)
         os.dup2(answers, 2)
-        limit, in_use = self._memory
-        _lower(limit, in_use + NUMBER.unpack(request)[0] * 2**20)
-        if self._filter:
-            self._filter.install(os.getpid())
-        else:
-            random.setstate(self._random)
-            for pipe in (calls, answers):
-                os.set_inheritable(pipe, False)
-            for descriptor, offset in self._offsets.items():
-                os.lseek(descriptor, offset, os.SEEK_SET)
-        Subject(calls, Wire(answers, self._settings["marker"])).serve(self._settings, self._module)
-        os._exit(0)
+
+    def _undo_sharing(self) -> None:
+        random.setstate(self._random)
+        for descriptor, offset in self._offsets.items():
+            os.lseek(descriptor, offset, os.SEEK_SET)
 
 
 def _lower(limit: int, most: int) -> None:

@@ -20,24 +20,37 @@ from .failures import FILENAME, describe
 from .wire import ANSWER_TOO_LARGE, LOADED, MAX_ANSWER_BYTES, STARTED, VALUE, Wire
 
 
+_PLAIN = frozenset([int, str, bool, float, list, tuple, dict, type(None)])
+_REHEARSAL = b"import json\ndef solve(x): return [x, {'a': None}, True, 1.5]"
+
+
 class Subject:
-    def __init__(self, calls: int, wire: Wire) -> None:
-        self._calls = open(calls, "rb", 2**13)  # noqa: SIM115 (open until the process ends)
+    """May be made before the fork that serves it, and before `calls` is connected."""
+
+    def __init__(
+        self, calls: int, wire: Wire, settings: dict[str, Any], module: ModuleType | None = None
+    ) -> None:
+        self._calls = open(calls, "rb", 2**13, closefd=False)  # noqa: SIM115
         self._wire = wire
+        self._target, self._folders = settings.get("target", ""), settings.get("folders", [])
+        self._module = module
+        if not self._target:
+            self._module = sys.modules["subject"] = ModuleType("subject")
         self._source = ""
         self._loop: Any = None
 
-    def serve(self, settings: dict[str, Any], module: ModuleType | None) -> None:
-        wire, pid = self._wire, os.getpid()
+    def serve(self) -> None:
+        wire, module, pid = self._wire, self._module, os.getpid()
         wire.send(STARTED)
         entry, source_size, code_size = self._calls.readline().split()
         self._source = self._calls.read(int(source_size)).decode("utf-8", "surrogatepass")
         code = self._calls.read(int(code_size))
         try:
-            if "target" not in settings:
-                module = self._execute(code)
-            elif module is None:
-                module = importing.load(settings["target"], settings["folders"])
+            if module is None:
+                module = importing.load(self._target, self._folders)
+            elif not self._target:
+                # Marshalling can reorder a constant set, so every source takes that same road.
+                exec(marshal.loads(code or _compiled(self._source)), vars(module))
             if b":" in entry:
                 function = driving.take_role(entry.decode(), module, self._source, self._line())
             else:
@@ -47,7 +60,7 @@ class Subject:
             return
         wire.send(LOADED)
         while len(line := self._calls.readline()) > 1:
-            seconds, kwargs, args = line.decode().split("\t")
+            seconds, kwargs, args = line[:-1].decode().split("\t")
             answer = self._answer(function, args, kwargs, float(seconds))
             if os.getpid() != pid:  # the subject forked, and its copy came back here too
                 return
@@ -63,13 +76,6 @@ class Subject:
             lambda: self._calls.readline().decode().split("\t")[2],
         )
 
-    def _execute(self, code: bytes) -> ModuleType:
-        module = sys.modules["subject"] = ModuleType("subject")
-        # Marshalling can reorder a constant set, so every source takes that same road.
-        code = code or marshal.dumps(compile(self._source, FILENAME, "exec", dont_inherit=True))
-        exec(marshal.loads(code), vars(module))
-        return module
-
     def _answer(
         self, function: Callable[..., Any], args: str, kwargs: str, seconds: float
     ) -> str | dict[str, Any]:
@@ -79,7 +85,8 @@ class Subject:
             positional, named = decode(args), {} if kwargs == "{}" else decode(kwargs)
             deadline = process_time() + seconds
             value = function(*positional, **named)
-            if hasattr(type(value), "__await__") or hasattr(type(value), "__anext__"):
+            kind = type(value)
+            if kind not in _PLAIN and (hasattr(kind, "__await__") or hasattr(kind, "__anext__")):
                 value = self._await(value)
             late = process_time() > deadline
             answer = encode(value)
@@ -101,6 +108,23 @@ class Subject:
 
         self._loop = self._loop or asyncio.new_event_loop()
         return self._loop.run_until_complete(settle(value))
+
+
+def _compiled(source: str) -> bytes:
+    return marshal.dumps(compile(source, FILENAME, "exec", dont_inherit=True))
+
+
+def rehearse() -> None:
+    """Fill the interpreter's caches now, or every fork would fill them again."""
+    reader, writer = os.pipe()
+    calls = b'3\t{}\t[[1,"a"]]\n' * 4
+    with open(os.devnull, "wb") as null:
+        for _ in range(12):
+            os.write(writer, b"solve %d 0\n%b%b\n" % (len(_REHEARSAL), _REHEARSAL, calls))
+            Subject(reader, Wire(null.fileno(), b""), {}).serve()
+    os.close(reader)
+    os.close(writer)
+    del sys.modules["subject"]
 
 
 def too_slow(seconds: float) -> str:

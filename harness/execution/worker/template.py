@@ -16,11 +16,12 @@ from typing import Any, NoReturn
 
 from . import importing, lane
 from .failures import describe
+from .subject import rehearse
 from .wire import LOADED, STARTED, Wire
 
 # In a fresh process these cost up to 20 ms each; here they cost each fork about 0.1 ms in all.
 _COMMON = (
-    "bisect calendar collections copy dataclasses datetime decimal fractions functools hashlib "
+    "bisect calendar collections copy dataclasses datetime decimal fractions functools "
     "heapq itertools math operator re statistics string struct textwrap typing unicodedata"
 )
 
@@ -37,6 +38,7 @@ def main(settings: dict[str, Any]) -> NoReturn:
         for name in _COMMON.split():
             import_module(name)
         sys.path += settings["packages"]
+        rehearse()
     elif not settings["import_each_time"]:
         try:
             module = importing.load(settings["target"], settings["folders"])

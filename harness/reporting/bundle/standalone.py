@@ -146,7 +146,7 @@ class _TimedWire(Wire):
 
 
 def _serve(seconds: float, memory_mib: int) -> int:
-    subject = Subject(os.dup(0), _TimedWire(os.dup(1), seconds))
+    subject = Subject(os.dup(0), _TimedWire(os.dup(1), seconds), {})
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what the subject prints must not mix with the line of observations
     with suppress(ValueError, OSError):  # macOS may refuse
@@ -154,6 +154,6 @@ def _serve(seconds: float, memory_mib: int) -> int:
     sys.argv[:] = [""]
     del sys.path[0]  # the bundle's own files must not hide a module that the subject imports
     random.seed(0)
-    subject.serve({}, None)
+    subject.serve()
     sys.stdout.flush()
     os._exit(0)
