@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from ..values import EXACT, Compare, Json, canonical, encode
 from .model import Contract, Fixture, Stage
@@ -28,6 +29,11 @@ def compare_settings(compare: Compare, base: Compare = EXACT) -> dict[str, float
 
 
 def fixtures_json(fixtures: Iterable[Fixture]) -> Json:
+    return _fixtures_json(tuple(fixtures))
+
+
+@lru_cache(8)  # the subjects of a variant are judged close together
+def _fixtures_json(fixtures: tuple[Fixture, ...]) -> Json:
     return f"[{','.join(map(_fixture_json, fixtures))}]"
 
 

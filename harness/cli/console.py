@@ -61,6 +61,11 @@ def load(selectors: Sequence[str], jobs: int | None = None) -> list[Case]:
     return cases
 
 
+def load_on_demand(selectors: Sequence[str], jobs: int | None) -> Iterator[Case]:
+    """Let a job start its processes before it asks for the cases."""
+    yield from load(selectors, jobs)
+
+
 def write(pieces: Iterable[str]) -> None:
     """Write to stdout. A reader that leaves early, as `head` does, changes no exit status."""
     try:

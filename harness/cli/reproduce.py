@@ -26,7 +26,7 @@ def command(
 
     Next, `harness check` runs your own code on the same fixtures.
     """
-    cases = console.load(selectors, settings["jobs"])
+    cases = console.load_on_demand(selectors, settings["jobs"])
     with console.progress("reproducing", "results") as progress:
         run = reproduce(cases, progress=progress, **settings)
     console.finish(run, format_name, out, verbose)

@@ -41,7 +41,8 @@ class Runner:
     """
 
     def __init__(self, hidden: Iterable[str | Path] = ()) -> None:
-        self._hidden = sorted({os.path.realpath(path) for path in hidden})
+        self._hidden: list[str] = []
+        self.hide(hidden)
         self._templates: dict[object, Template] = {}
         self._keepers: set[Keeper] = set()
         self._built: set[tuple[str, tuple[str, ...]]] = set()
@@ -127,6 +128,10 @@ class Runner:
         if failure and failure.missing:
             raise _not_found(function, failure)
         return Path(template.file) if template.file else None
+
+    def hide(self, paths: Iterable[str | Path]) -> None:
+        """Add to the hidden paths. This must come before the first source runs."""
+        self._hidden += sorted({os.path.realpath(path) for path in paths})
 
     def prepare(self) -> None:
         """Start the template for sources now, so that it gets ready while the caller works."""

@@ -10,7 +10,7 @@ from typing import Any
 import pyseccomp as seccomp
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, NE, Arg
 
-from .worker.lane import OWN_PID
+from .worker.wire import OWN_PID
 
 # These touch the process itself, its own descriptors, or files that Landlock guards. Left out on
 # purpose, since Landlock does not cover them: chmod, chown, utime, xattr, truncate and socket.

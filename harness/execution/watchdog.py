@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..case import Limits
 from .model import Stopped
-from .worker.subject import too_slow
+from .worker.wire import too_slow
 
 MAX_THREADS = 256
 MAX_SCRATCH_BYTES = 256 * 2**20
@@ -38,7 +38,7 @@ class Watchdog:
         self._limits = limits
         self._patience = patience or 3 * limits.seconds + 3
         self._looked = monotonic()
-        self._due = self._looked + _FIRST_LOOK
+        self._due = self._looked + (_LONGEST_PAUSE if patience else _FIRST_LOOK)
         self._cpu_at_start: float | None = None
         self._cpu = self._idle = 0.0
 

@@ -1,15 +1,17 @@
 """Run the stages of cases, and say whether each case reproduces."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from ..errors import HarnessError
+from ..execution import Runner
 from ..parallel import Progress
 from ..results import Run, Status
 from ..results.reproduction import assess
 from .scheduling import Scheduler
-from .selection import Cases, cases_of, resolve_cases, select
-from .tasks import require_confinement_of_imports, stage_task
+from .selection import Cases, Selected, cases_of, resolve_cases, select
+from .tasks import Task, require_confinement_of_imports, stage_task
 
 
 def reproduce(
@@ -28,19 +30,25 @@ def reproduce(
     `scheduler` is the address of a Dask scheduler to run on. Raises `HarnessError` where the
     command would exit 2.
     """
-    selected = select(resolve_cases(cases, jobs), variant, keyword, fixture)
-    chosen = cases_of(selected)
-    tasks = [stage_task(each, stage) for each in selected for stage in each.case.stages.values()]
-    if not tasks:
-        which = f"{chosen[0].id} has" if len(chosen) == 1 else "the selected cases have"
-        raise HarnessError(f"{which} no stages to reproduce; `harness check` runs implementations")
-    imported = [case for case in chosen if case.stages and case.imported]
-    with Scheduler(chosen, jobs, address=scheduler) as pool:
-        if len(tasks) < 100 and scheduler is None:
-            pool.runner.prepare()
-        pool.require(partial(require_confinement_of_imports, imported[:1], trust))
-        run = Run(True, chosen, pool.run(tasks, progress), confined=pool.confined)
+    with Runner() as runner:
+        if scheduler is None:
+            runner.prepare()  # it starts up while the cases load
+        selected = select(resolve_cases(cases, jobs), variant, keyword, fixture)
+        chosen, tasks = cases_of(selected), _stage_tasks(selected)
+        imported = [case for case in chosen if case.stages and case.imported]
+        with Scheduler(chosen, jobs, address=scheduler, runner=runner) as pool:
+            pool.require(partial(require_confinement_of_imports, imported[:1], trust))
+            run = Run(True, chosen, pool.run(tasks, progress), confined=pool.confined)
     results = run.by_case()
     reproductions = {case.id: assess(case, results[case.id]) for case in chosen}
     ok = all(each.status is not Status.NOT_REPRODUCED for each in reproductions.values())
     return replace(run, ok=ok, reproductions=reproductions)
+
+
+def _stage_tasks(selected: Sequence[Selected]) -> list[Task]:
+    tasks = [stage_task(each, stage) for each in selected for stage in each.case.stages.values()]
+    if not tasks:
+        first, *others = cases_of(selected)
+        which = "the selected cases have" if others else f"{first.id} has"
+        raise HarnessError(f"{which} no stages to reproduce; `harness check` runs implementations")
+    return tasks

@@ -1,19 +1,18 @@
 """Run many tasks at once, here or on a cluster."""
 
 import os
-import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from itertools import groupby
+from itertools import groupby, islice
 from time import monotonic
 from typing import TYPE_CHECKING, TypeVar
 
 from ..case import Case
 from ..errors import HarnessError
 from ..execution import Command, Program, Runner, Source
-from ..parallel import Progress, batched, can_fork, cores, map_ahead, map_unordered, process_pool
+from ..parallel import Progress, can_fork, cores, map_ahead, map_unordered, process_pool
 from ..results import Result, Verdict
 from .tasks import Task, run_batch
 
@@ -41,14 +40,17 @@ class Scheduler:
         *,
         hidden: Iterable[str | os.PathLike[str]] = (),
         address: str | None = None,
+        runner: Runner | None = None,
     ) -> None:
         """Confined code is kept out of the folders of `cases`, and out of `hidden`.
 
-        With the `address` of a Dask scheduler, sources run on its workers and not here.
+        With the `address` of a Dask scheduler, sources run on its workers and not here. A `runner`
+        may have been prepared, but must not have run a source.
         """
         self.jobs = lanes(jobs)
         self.hidden = (*folders_of(cases), *map(os.path.abspath, hidden))
-        self.runner = Runner(self.hidden)
+        self.runner = runner or Runner()
+        self.runner.hide(self.hidden)
         self._cluster: Cluster | None = None
         if address is not None:
             from . import cluster
@@ -92,10 +94,10 @@ class Scheduler:
 
         Unless all tasks run `sources`, those of one implementation must be next to each other.
         """
-        size = max(1, min(_LARGEST_BATCH, total // (self.jobs * 4)))
         previous: Program | None = None
         with self._pool(run_batch, sources and total >= _WORTH_PROCESSES) as (pool, run):
-            for batch, verdicts in map_ahead(pool, run, _batches(tasks, size), self.jobs * 32):
+            batches = _batches(tasks, total, self.jobs)
+            for batch, verdicts in map_ahead(pool, run, batches, self.jobs * 32):
                 if previous and previous != batch[0].program:
                     self.runner.release(previous)
                 previous = batch[0].program
@@ -147,11 +149,17 @@ def folders_of(cases: Iterable[Case]) -> set[str]:
     return {os.path.dirname(case.path) for case in cases}
 
 
-def _batches(tasks: Iterable[Task], size: int) -> Iterator[list[Task]]:
+def _batches(tasks: Iterable[Task], left: int, jobs: int) -> Iterator[list[Task]]:
+    """Batches shrink towards the end, so that the lanes finish together."""
     for program, group in groupby(
         tasks, lambda t: None if isinstance(t.program, Source) else t.program
     ):
-        yield from batched(group, sys.maxsize if isinstance(program, Command) else size)
+        while True:
+            size = max(1, min(_LARGEST_BATCH, left // (jobs * 2)))
+            if not (batch := list(islice(group, None if isinstance(program, Command) else size))):
+                break
+            left -= len(batch)
+            yield batch
 
 
 class _Pace:

@@ -18,15 +18,12 @@ from typing import Any, NoReturn
 
 from .keeper import adopt_orphans, end_children
 from .subject import Subject
-from .wire import NUMBER, Wire
+from .wire import NUMBER, OWN_PID, Wire
 
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, _PR_SET_NO_NEW_PRIVS = 22, 2, 38
 _LANDLOCK_RESTRICT_SELF = 446
 _PIPES = struct.Struct("ii")
 _ROOM_FOR_PIPES = socket.CMSG_SPACE(_PIPES.size)
-
-OWN_PID = 0x7FED_CBA9
-"""Stands in the subjects' filter for the process id, which is known only after the fork."""
 
 
 def main(settings: dict[str, Any], descriptors: list[int], module: ModuleType | None) -> NoReturn:

@@ -17,7 +17,7 @@ from typing import Any
 from ...values import TooLarge, decode, encode
 from . import driving, importing
 from .failures import FILENAME, describe
-from .wire import ANSWER_TOO_LARGE, LOADED, MAX_ANSWER_BYTES, STARTED, VALUE, Wire
+from .wire import ANSWER_TOO_LARGE, LOADED, MAX_ANSWER_BYTES, STARTED, VALUE, Wire, too_slow
 
 
 _PLAIN = frozenset([int, str, bool, float, list, tuple, dict, type(None)])
@@ -125,7 +125,3 @@ def rehearse() -> None:
     os.close(reader)
     os.close(writer)
     del sys.modules["subject"]
-
-
-def too_slow(seconds: float) -> str:
-    return f"used more than its {seconds:g} s of CPU time"

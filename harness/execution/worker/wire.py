@@ -24,6 +24,13 @@ ANSWER_TOO_LARGE = "the answer is past the limit of 16 MiB"
 NUMBER = struct.Struct("i")
 """A lane reports each subject's process id, then its exit status."""
 
+OWN_PID = 0x7FED_CBA9
+"""Stands in the subjects' filter for the process id, which is known only after the fork."""
+
+
+def too_slow(seconds: float) -> str:
+    return f"used more than its {seconds:g} s of CPU time"
+
 
 class Wire:
     def __init__(self, descriptor: int, marker: bytes) -> None:
