@@ -1,4 +1,4 @@
-"""Import and reproduce a generated Failure Map export, at two sizes, and show time and memory.
+"""Import a generated Failure Map export, reproduce it and grade samples for it, at two sizes.
 
 Time for each row should not grow with the size, and memory must stay under 1 GiB.
 """
@@ -7,18 +7,12 @@ import argparse
 import gzip
 import json
 import re
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
+from measuring import HARNESS, MOST_MIB, measured
 from tabulate import tabulate
-
-HARNESS = str(Path(sys.executable).with_name("harness"))
-MOST_MIB = 1024
 
 HEAD = '"""Generated row {row}."""\nimport json\nfrom fractions import Fraction\n\nN = 1\n'
 HEAD += "observations = []\n"
@@ -126,28 +120,14 @@ def write_export(path, rows):
         file.writelines(json.dumps(make_row(number)[0]) + "\n" for number in range(rows))
 
 
-def measure(*arguments):
-    """Return a command's seconds, and the peak MiB of all its processes."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen([HARNESS, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        peak = max(peak, _memory(process))
-        with suppress(psutil.TimeoutExpired):
-            process.wait(0.5)
-    if process.returncode:
-        sys.exit(f"harness {arguments[0]} exited with {process.returncode}")
-    return time.perf_counter() - start, peak / 2**20
-
-
-def _memory(root):
-    """Forks share most of their pages, so each is counted once where the system can tell."""
-    total = 0
-    with suppress(psutil.Error):
-        for process in [root, *root.children(recursive=True)]:
-            with suppress(psutil.Error):
-                memory = process.memory_full_info()
-                total += getattr(memory, "pss", memory.rss)
-    return total
+def write_samples(path, rows, count):
+    """Write samples for the rows in turn: a bare repair, then each of the two wrong programs."""
+    with path.open("w", encoding="utf-8") as file:
+        for number in range(count):
+            row, right = make_row(number % rows)
+            sources = right, row["broken_source"], row["hard_negative"]["source"]
+            source = f"# sample {number}\n{sources[number // rows % 3]}"
+            file.write(json.dumps({"case_id": row["case_id"], "source": source}) + "\n")
 
 
 def main():
@@ -156,14 +136,19 @@ def main():
     largest = parser.parse_args().rows
     lines = []
     for rows in (max(1, largest // 10), largest):
-        with tempfile.TemporaryDirectory() as folder:
-            export, cases = Path(folder, "export.jsonl.gz"), Path(folder, "cases")
-            write_export(export, rows)
-            for arguments in (("import", export, "--out", cases), ("reproduce", cases)):
-                wall, memory = measure(*arguments)
-                lines.append((arguments[0], rows, wall, 1000 * wall / rows, memory))
+        with tempfile.TemporaryDirectory() as root:
+            write_export(Path(root, "export.jsonl.gz"), rows)
+            write_samples(Path(root, "samples.jsonl"), rows, rows * 5)
+            for size, *words in (
+                (rows, "import", "export.jsonl.gz", "--out", "cases"),
+                (rows, "reproduce"),
+                (rows * 5, "grade", "samples.jsonl", "--stop-at-miss"),
+            ):
+                seconds, memory = measured([HARNESS, *words], root)
+                lines.append((words[0], size, seconds, 1000 * seconds / size, memory))
+                print(*lines[-1], file=sys.stderr)
     headers = ("Command", "Rows", "Seconds", "ms a row", "Peak MiB")
-    print(tabulate(sorted(lines), headers, floatfmt=".1f"))
+    print(tabulate(sorted(lines), headers, "github", floatfmt=".1f", intfmt=","))
     if max(line[-1] for line in lines) > MOST_MIB:
         sys.exit(f"memory went past {MOST_MIB} MiB")
 

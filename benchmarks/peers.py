@@ -8,20 +8,17 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from measuring import HARNESS, timed
 from tabulate import tabulate
 from workload import make_case, write_project, write_samples
 
-HARNESS = [str(Path(sys.executable).with_name("harness"))]
 RIVALS = {
-    "EvalPlus": [sys.executable, "rivals.py", "evalplus", "work.json"],
-    "interpreters": [sys.executable, "rivals.py", "interpreters", "work.json"],
+    "EvalPlus": [sys.executable, "rivals.py", "evalplus"],
+    "interpreters": [sys.executable, "rivals.py", "interpreters"],
     "pytest": [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "rivals.py"],
 }
-# Other plugins that happen to be installed must not slow pytest down.
-ENVIRONMENT = {**os.environ, "WORK": "work.json", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 FORKS = """
 import os, time
 start = time.perf_counter()
@@ -29,12 +26,6 @@ for _ in range(2000):
     os.waitpid(os.fork() or os._exit(0), 0)
 print((time.perf_counter() - start) / 2000)
 """
-
-
-def timed(command, root):
-    start = time.perf_counter()
-    subprocess.run(command, cwd=root, env=ENVIRONMENT, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
 
 
 def job(source, case, stage):
@@ -48,14 +39,14 @@ def race(name, root, arguments, work, targets, rounds):
     wanted = sorted(passes for *_, passes in work)
     for words in arguments.values():
         record = json.loads(
-            subprocess.check_output([*HARNESS, *words, "--format", "json"], cwd=root)
+            subprocess.check_output([HARNESS, *words, "--format", "json"], cwd=root)
         )
         found = sorted(
             [seen["passed"] for seen in result["observations"]] for result in record["results"]
         )
         if found != wanted or record.get("confined") is False:
             sys.exit(f"{name}: the harness disagrees with its peers, or ran unconfined")
-    commands = {label: [*HARNESS, *words] for label, words in arguments.items()}
+    commands = {label: [HARNESS, *words] for label, words in arguments.items()}
     commands |= {peer: RIVALS[peer] for peer in targets}
     times = [
         {label: timed(command, root) for label, command in commands.items()} for _ in range(rounds)

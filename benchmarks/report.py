@@ -7,19 +7,15 @@ peak of the whole process tree, with shared pages counted once. Needs Linux and 
 """
 
 import argparse
-import resource
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
+from measuring import HARNESS, MOST_MIB, measured
 from playwright.sync_api import sync_playwright
 
-MEMORY_MIB = 1024
 USABLE_SECONDS = 2
 CASES_IN_A_CONTRACT = 20
 IMPLEMENTED_CONTRACTS = 20
@@ -79,34 +75,6 @@ def write_project(root: Path, cases: int) -> None:
             (root / name).write_text(text)
 
 
-def measure(root: Path, *arguments: str) -> float:
-    """Run the harness, print its times and peak memory, and return that peak in MiB."""
-    started, cpu, peak = time.monotonic(), children_cpu(), 0
-    process = psutil.Popen(
-        [sys.executable, "-m", "harness", *arguments], cwd=root, stdout=subprocess.DEVNULL
-    )
-    while process.poll() is None:
-        total = 0
-        for each in (process, *process.children(recursive=True)):
-            with suppress(psutil.Error):
-                total += each.memory_full_info().pss
-        peak = max(peak, total)
-        time.sleep(0.25)
-    if process.returncode:
-        sys.exit(f"harness {arguments[0]} exited with {process.returncode}")
-    print(
-        f"{' '.join(arguments):28} {time.monotonic() - started:6.1f} s "
-        f"{children_cpu() - cpu:6.1f} s of CPU {peak / 2**20:5.0f} MiB",
-        flush=True,
-    )
-    return peak / 2**20
-
-
-def children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def seconds_until_usable(index: Path, cases: int) -> float:
     """Time from opening the index until a search for the last case has shown it."""
     with sync_playwright() as playwright:
@@ -129,13 +97,13 @@ def main() -> int:
         root = Path(folder)
         write_project(root, cases)
         print(f"{cases:,} cases, each of 3 stages and 8 fixtures")
-        peak = measure(root, "report")
-        measure(root, "verify", "reports/record.json")
+        seconds, peak = measured([HARNESS, "report"], root)
+        print(f"report: {seconds:.1f} s, {peak:.0f} MiB")
         sizes = [path.stat().st_size for path in (root / "reports").rglob("*") if path.is_file()]
         print(f"{len(sizes):,} files, {sum(sizes) / 2**20:,.0f} MiB")
         usable = seconds_until_usable(root / "reports" / "index.html", cases)
         print(f"index opened and searched in {usable:.2f} s")
-    return int(peak >= MEMORY_MIB or usable >= USABLE_SECONDS)
+    return int(peak >= MOST_MIB or usable >= USABLE_SECONDS)
 
 
 if __name__ == "__main__":

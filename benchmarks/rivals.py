@@ -1,14 +1,13 @@
 """The peers, each run as a process of its own on work that is already parsed.
 
-    python rivals.py evalplus|interpreters WORK.json
-    WORK=WORK.json pytest rivals.py
+    python rivals.py evalplus|interpreters
+    pytest rivals.py
 
-The work is a list of `[source, inputs, expected, passes]`. A peer exits 0 only if its verdict on
-every fixture is the one in `passes`.
+The work, in work.json, is a list of `[source, inputs, expected, passes]`. A peer exits 0 only if
+its verdict on every fixture is the one in `passes`.
 """
 
 import json
-import os
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -20,9 +19,8 @@ def evalplus(job):
     from evalplus.eval import untrusted_check
 
     source, inputs, expected, passes = job
-    details = untrusted_check("humaneval", source, inputs, "solve", expected, 0, [0] * len(inputs))[
-        1
-    ]
+    times = [0] * len(inputs)
+    _, details = untrusted_check("humaneval", source, inputs, "solve", expected, 0, times)
     return list(map(bool, details)) == passes
 
 
@@ -34,7 +32,7 @@ def interpreter(job):
 
 
 def pytest_generate_tests(metafunc):
-    work = json.loads(Path(os.environ["WORK"]).read_text())
+    work = json.loads(Path("work.json").read_text())
     rows = [(source, *row) for source, *columns in work for row in zip(*columns, strict=True)]
     metafunc.parametrize("source, args, expected, passes", rows, ids=range(len(rows)))
 
@@ -52,7 +50,7 @@ def test_fixture(source, args, expected, passes):
 
 
 if __name__ == "__main__":
-    jobs = json.loads(Path(sys.argv[2]).read_text())
+    jobs = json.loads(Path("work.json").read_text())
     if sys.argv[1] == "evalplus":
         import evalplus.eval as _  # noqa: F401 (imported once, before the workers fork)
 

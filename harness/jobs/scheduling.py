@@ -24,7 +24,7 @@ Done = TypeVar("Done")
 Series = Sequence[Task]
 """The tasks of one source, in order. With `stop_at_miss`, none runs after one has missed."""
 
-_LARGEST_BATCH = 64
+_LARGEST_BATCH = 160
 _WORTH_PROCESSES = 400
 _BATCH_SECONDS = 0.25
 _BATCH_CHARACTERS = 2**19
@@ -154,10 +154,10 @@ def _batches(tasks: Iterable[Task], left: int, jobs: int) -> Iterator[list[Task]
     for program, group in groupby(
         tasks, lambda t: None if isinstance(t.program, Source) else t.program
     ):
-        while True:
+        rest = iter(group)
+        for first in rest:
             size = max(1, min(_LARGEST_BATCH, left // (jobs * 2)))
-            if not (batch := list(islice(group, None if isinstance(program, Command) else size))):
-                break
+            batch = [first, *islice(rest, None if isinstance(program, Command) else size - 1)]
             left -= len(batch)
             yield batch
 

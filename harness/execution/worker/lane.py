@@ -98,7 +98,8 @@ class _Lane:
     def serve(self, control: socket.socket) -> NoReturn:
         """A fork must copy each page that it touches, so all that can be is done before it."""
         fork, settle, serve, leave = self._fork, self._settle, self._subject.serve, os._exit
-        close, lower, line, (limit, in_use) = os.close, _lower, control.fileno(), self._memory
+        close, lower, line, null = os.close, _lower, control.fileno(), self._null
+        limit, in_use = self._memory
         while True:
             request, attached, _, _ = control.recvmsg(NUMBER.size, _ROOM_FOR_PIPES)
             if not request:
@@ -111,6 +112,7 @@ class _Lane:
             if not (pid := fork()):
                 try:
                     close(line)
+                    close(null)
                     lower(limit, most)
                     settle()
                     serve()
@@ -123,7 +125,7 @@ class _Lane:
             if not self._confined:
                 end_children()
             os.write(line, NUMBER.pack(status))
-            self._connect(self._null, self._null)
+            self._connect(null, null)
 
     def _connect(self, calls: int, answers: int) -> None:
         os.dup2(calls, self._calls, False)

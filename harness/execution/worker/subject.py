@@ -19,7 +19,6 @@ from . import driving, importing
 from .failures import FILENAME, describe
 from .wire import ANSWER_TOO_LARGE, LOADED, MAX_ANSWER_BYTES, STARTED, VALUE, Wire, too_slow
 
-
 _PLAIN = frozenset([int, str, bool, float, list, tuple, dict, type(None)])
 _REHEARSAL = b"import json\ndef solve(x): return [x, {'a': None}, True, 1.5]"
 
