@@ -15,10 +15,13 @@ lint: .venv/.installed-test .venv/.installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.installed
-	$(BIN)/python -m pip install --quiet --no-deps evalplus==0.3.1
-	$(BIN)/python -m pip install --quiet numpy
+bench: .venv/.evalplus
 	$(BIN)/python benchmarks/peers.py
+
+# Its executor needs only NumPy and psutil; the rest of its dependencies are for calling models.
+.venv/.evalplus: .venv/.installed
+	$(BIN)/python -m pip install --quiet --no-deps evalplus==0.3.1 numpy
+	@touch $@
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from measuring import HARNESS, timed
 from tabulate import tabulate
-from workload import REPO, make_case, write_project, write_samples
+from workload import make_case, write_project, write_samples
 
 PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
 STEPS = {
@@ -53,11 +53,6 @@ def time_steps(cases, steps):
     with tempfile.TemporaryDirectory() as folder:
         root = write_project(Path(folder), cases)
         write_samples(root, cases, len(cases))
-        for contract in (root / "cases").iterdir():
-            generator = next((REPO / "cases" / contract.name).glob("*.py"))
-            (contract / "inputs.py").write_bytes(generator.read_bytes())
-            with (contract / "contract.yaml").open("a") as file:
-                file.write("generator: inputs.py\n")
         for step in steps:
             # Eight fixtures leave gaps, so an audit's verdict differs between the projects.
             seconds = timed(STEPS[step], root, (0, 1) if step.startswith("audit") else (0,))

@@ -76,7 +76,9 @@ def write_project(root, cases):
         folder = root / "cases" / case["contract"]
         if not folder.exists():
             folder.mkdir(parents=True)
-            (folder / "contract.yaml").write_text(f"id: {case['contract']}\ntext: A card rule.\n")
+            definition = f"id: {case['contract']}\ntext: A card rule.\ngenerator: inputs.py\n"
+            (folder / "contract.yaml").write_text(definition)
+            shutil.copy(model(case["contract"])[0].contract.generator, folder / "inputs.py")
             shipped = Path("implementations", case["contract"])
             shutil.copytree(REPO / shipped, root / shipped)
         pairs = enumerate(zip(case["inputs"], case["expected"], strict=True))

@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .case import Case, Fixture, load_cases
     from .errors import HarnessError
+    from .jobs.audit import audit
     from .jobs.check import check
     from .jobs.exporting import export
+    from .jobs.fuzz import fuzz
     from .jobs.grading import Grader, grade
+    from .jobs.importing import import_cases
     from .jobs.reproduce import reproduce
     from .results import Observation, Outcome, Result, Run
 
@@ -25,9 +28,12 @@ __all__ = [
     "Outcome",
     "Result",
     "Run",
+    "audit",
     "check",
     "export",
+    "fuzz",
     "grade",
+    "import_cases",
     "load_cases",
     "reproduce",
 ]
@@ -41,9 +47,12 @@ _HOMES = {
     "Outcome": ".results",
     "Result": ".results",
     "Run": ".results",
+    "audit": ".jobs.audit",
     "check": ".jobs.check",
     "export": ".jobs.exporting",
+    "fuzz": ".jobs.fuzz",
     "grade": ".jobs.grading",
+    "import_cases": ".jobs.importing",
     "load_cases": ".case",
     "reproduce": ".jobs.reproduce",
 }

@@ -61,3 +61,18 @@ def test_a_wheel_and_a_git_url_both_give_a_working_project(tmp_path, source, ver
             run(programs / "harness", command, cwd=folder)
         assert "4 passed" in run(programs / "pytest", "--harness", cwd=folder)
         run(*pip, "uninstall", "--yes", "fixture-harness")
+
+
+@needs("make")
+def test_the_readmes_two_commands_work_in_a_fresh_clone(source):
+    """The clone has only some of the tests, or this one would run itself."""
+    shutil.copy(REPO / "Makefile", source)
+    for name in ("cases", "tests/values"):
+        shutil.copytree(REPO / name, source / name)
+    shutil.copy(REPO / "tests/strategies.py", source / "tests")
+    clean = {k: v for k, v in os.environ.items() if not k.startswith(("MAKE", "PYTEST_"))}
+    make = ["make", f"PYTHON={sys.executable}"]
+    tables = run(*make, "reproduce", cwd=source, env=clean)
+    assert tables.count("Boundary fixture") == 6
+    assert "2 cases: 2 reproduced" in tables
+    assert " passed in " in run(*make, "test", cwd=source, env=clean)

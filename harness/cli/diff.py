@@ -1,3 +1,4 @@
+import gc
 import sys
 
 import click
@@ -18,6 +19,7 @@ def command(old: str, new: str, format_name: str, verbose: bool) -> None:
     Write each with `harness check --format json --out FILE`, or with `reproduce`. Exits 1 if NEW
     has a miss that OLD does not, or if a case no longer reproduces.
     """
+    gc.disable()  # a record is millions of objects and no cycles
     found = diff(old, new)
     style = console.style(verbose)
     console.write(

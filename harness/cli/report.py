@@ -32,7 +32,7 @@ from . import console, options
 def command(
     selectors: tuple[str, ...], out: Path | None, check: bool, format_name: str, **settings: Any
 ) -> None:
-    """Write a site, Markdown and a run record of stages and implementations.
+    """Write the results as a site, Markdown and a run record.
 
     CASE is a file, a folder, a case id or a contract id; the default is cases/. The report then
     holds those cases and no others. Files that the harness did not write are never touched.

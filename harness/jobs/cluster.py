@@ -138,7 +138,7 @@ def _connect(address: str) -> Any:
         distributed = import_module("distributed")
     except ImportError:
         raise HarnessError(
-            "--scheduler needs Dask; install it with: pip install 'fixture-harness[dask]'"
+            "--scheduler needs Dask; install the harness's dask extra, or: pip install distributed"
         ) from None
     advice = "give the address that `dask scheduler` prints, such as tcp://127.0.0.1:8786"
     if not address.strip():  # Dask would start a cluster of its own
