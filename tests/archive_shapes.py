@@ -306,6 +306,60 @@ SHAPES = {
         check('first', next(solve(iter('ab')), 0), 'a')
         """,
     ),
+    "methods-of-an-argument": Shape(
+        "def solve(box): return box.area(), len({box, box.turned().turned()})",
+        "def solve(box): return box.w, 1",
+        "check('a', solve(Box(2, 3)), (6, 1))",
+        """
+        import dataclasses
+        @dataclasses.dataclass(frozen=True)
+        class Box:
+            w: int
+            h: int
+            def area(self): return self.w * self.h
+            def turned(self): return Box(self.h, self.w)
+        """,
+    ),
+    "set-up-that-the-bug-forgets": Shape(
+        "def solve(x): return str(Decimal(ceil(x)) / RATE)",
+        "def solve(x): return str(x)",
+        "check('a', solve(RATE - 6.5), '0.143')",
+        "from decimal import *\nfrom math import *\nRATE = 7\ngetcontext().prec = 3",
+        driven=False,
+    ),
+    "expected-from-the-argument": Shape(
+        "def solve(x): return max(x)",
+        "def solve(x): return x[0]",
+        "for x in ([1, 3, 2], [4, 5]): check(str(x), solve(x), max(x))",
+    ),
+    "library-types": Shape(
+        "def solve(at, key): return (at + timedelta(1)).timestamp(), UUID(int=key.int + 1), NONE",
+        "def solve(at, key): return at.timestamp() + 86400, key, None",
+        """
+        moment, key, rest = solve(datetime(2024, 3, 9, 12, tzinfo=ZONE), UUID(int=1))
+        check('summer time', moment, 1710086400)
+        check('key', key, UUID(int=2))
+        check('sentinel', rest, NONE)
+        """,
+        """
+        from datetime import datetime, timedelta
+        from uuid import UUID
+        from zoneinfo import ZoneInfo
+        NONE = object()
+        ZONE = ZoneInfo('America/New_York')
+        """,
+    ),
+    "details-of-a-builtin-error": Shape(
+        "def solve(x): return x.decode()",
+        "def solve(x): return x.decode('latin1')",
+        """
+        try:
+            got = solve(b'a\\xff')
+        except UnicodeDecodeError as error:
+            got = error.start
+        check('start', got, 1)
+        """,
+    ),
     "own-comparison": Shape(
         "def solve(x): return x / 3",
         "def solve(x): return x // 3",

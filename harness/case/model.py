@@ -125,5 +125,10 @@ class Case:
         """Whether its stages are the upper halves of programs, which choose a variant by `N`."""
         return bool(self.checks) or "checks" in self.origin
 
+    @property
+    def program_checks(self) -> str:
+        """The text that follows each stage's source in its original program, if it has one."""
+        return str(self.checks or self.origin.get("checks", ""))
+
     def __repr__(self) -> str:
         return f"<Case {self.id}>"

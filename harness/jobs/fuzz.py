@@ -75,7 +75,7 @@ def fuzz(
         implementations = [implementations]
     specs = None if implementations is None else list(implementations)
     contracts = list(dict.fromkeys(case.contract.id for case in campaign.cases))
-    assigned = assign(specs, contracts, os.fspath(python) if python else None)
+    assigned = assign(specs, contracts, os.fspath(python) if python else None, "fuzz")
     campaign.skipped = [each for each in campaign.skipped if each.case.contract.id in assigned]
     oracles = [oracle for oracle in campaign.oracles if oracle.contract.id in assigned]
     for oracle in oracles:

@@ -99,7 +99,10 @@ Assigned = Mapping[str, Sequence[Implementation]]
 
 
 def assign(
-    specs: Sequence[str | os.PathLike[str]] | None, contracts: Sequence[str], python: str | None
+    specs: Sequence[str | os.PathLike[str]] | None,
+    contracts: Sequence[str],
+    python: str | None,
+    job: str = "check",
 ) -> dict[str, list[Implementation]]:
     """Give each contract its implementations: those named, or else those in the project."""
     if python:
@@ -116,7 +119,7 @@ def assign(
             if len(contracts) > 1 or (elsewhere and contracts[0] in homes):
                 raise HarnessError(
                     f"which contract does {implementation.spec} implement? Its folder is not named "
-                    f"for a selected one; select the cases of one, as in: harness check "
+                    f"for a selected one; select the cases of one, as in: harness {job} "
                     f"{shlex.join([contracts[0], '-i', implementation.spec])}"
                 )
             home = contracts[0]

@@ -16,16 +16,18 @@ from ..execution.tools import ToolFailure, tools
 from ..files import shown
 
 _FUTURE = re.compile(r"(?s:.*^from __future__ import [^\n]*\n)?", re.MULTILINE)
+_WHOLE = re.compile(r"^observations *=", re.MULTILINE)
 
 
 def fitted(runner: Runner, case: Case, variant: str, source: Source, is_sample: bool) -> Source:
     """Give a source its variant's N. A bare function also gets the code that it stands on."""
     own, text = _own_number(case, variant), source.text
-    if is_sample and not (own and own_number(text) == own):
-        text = _surrounded(runner, case, text)
-    if own and own != variant and own_number(text) == own and len(re.findall(r"\bN\b", text)) > 1:
-        text = renumber(text, variant)
-    return source if text is source.text else replace(source, text=text)
+    is_whole = not is_sample or _WHOLE.search(text)
+    parts = [text] if is_whole else _surrounded(runner, case, text)
+    numbered = [own and own_number(part) == own for part in parts]
+    if own != variant and len(re.findall(r"\bN\b", "".join(parts))) > sum(map(bool, numbered)):
+        parts = [renumber(p, variant) if n else p for p, n in zip(parts, numbered, strict=True)]
+    return source if parts == [text] else replace(source, text="".join(parts))
 
 
 def driver_source(case: Case, variant: str) -> Source:
@@ -45,7 +47,7 @@ def driven_answers(
     codes: dict[str, bytes],
 ) -> Generator[Answer, None, None]:
     """Answer the `chosen` checks. Those before them run too, since one may set up the next."""
-    if isinstance(program, Command) and _surroundings(runner, case)[2]:
+    if isinstance(program, Command) and _surroundings(runner, case)[1]:
         raise HarnessError(
             f"in {case.id}, {case.contract.entry} reads the variant's number N, which "
             f"{program.label} cannot be told; check a Python implementation, or leave the case out"
@@ -73,21 +75,19 @@ def _own_number(case: Case, variant: str) -> str | None:
     return own_number(_own_source(case)) if variant.isdecimal() else None
 
 
-def _surrounded(runner: Runner, case: Case, text: str) -> str:
-    code, names, _ = _surroundings(runner, case)
-    if set(names).isdisjoint(re.findall(r"\w+", text)):
-        return text
+def _surrounded(runner: Runner, case: Case, text: str) -> list[str]:
     future = _FUTURE.match(text)
     assert future
-    return future[0] + code + text[future.end() :]
+    return [future[0], _surroundings(runner, case)[0], text[future.end() :]]
 
 
-def _surroundings(runner: Runner, case: Case) -> tuple[str, list[str], bool]:
+def _surroundings(runner: Runner, case: Case) -> tuple[str, bool]:
+    program = _own_source(case), case.program_checks, case.contract.entry
     try:
-        code, names, reads_n = _use(runner, "surroundings", _own_source(case), case.contract.entry)
+        code, reads_n = _use(runner, "surroundings", *program)
     except ToolFailure:
-        return "", [], False  # `reproduce` is the job that reports a stage that does not parse
-    return code, names, reads_n
+        return "", False  # `reproduce` is the job that reports a stage that does not parse
+    return code, reads_n
 
 
 def _use(runner: Runner, *request: str) -> Any:

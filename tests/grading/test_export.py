@@ -159,3 +159,10 @@ def test_an_imported_program_loses_its_checks(project):
     assert row["broken_source"].endswith("    return 0\n")
     for secret in ("check", "wheel in seven", "'Ah'", "m|=1<<1", "Mirror"):
         assert secret not in json.dumps(row)
+
+
+def test_a_repair_that_an_early_return_bypasses_is_cut(tmp_path):
+    source = "def solve(x):\n    if x:\n        return x\n        return 'SECRET'\n    return 0\n"
+    harness.export(make("early", "rule", source=source), out=tmp_path)
+    [task] = rows(tmp_path)
+    assert task["broken_source"] == source.replace("        return 'SECRET'\n", "")

@@ -46,6 +46,8 @@ READABLE = {
     "in a list": "1. Use:\n" + textwrap.indent(f"```python\n{RIGHT}```\n", "   ") + "2. Run it.",
     "the bug first": f"Was:\n```python\n{WRONG}```\nNow:\n```python\n{RIGHT}```",
     "usage last": f"```python\n{RIGHT}```\n```python\nassert solve(1) == 3\n```\n```text\n2\n```",
+    "a test last": f"```python\n{RIGHT}```\n```python\nfrom solution import solve\nsolve(1)\n```",
+    "thoughts first": f"<think>\nWas it\n{WRONG}? No.\n</think>\n\n{RIGHT}",
     "a diff last": f"```python\n{RIGHT}```\n```diff\n def solve(x):\n-    return x + 2\n```",
     "helpers apart": "```python\nimport math\n```\n```python\ndef f(x):\n    return "
     "math.prod([x, 2])\n```\nThen:\n```python\ndef solve(x):\n    return f(x)\n```",

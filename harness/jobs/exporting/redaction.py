@@ -11,13 +11,13 @@ import tokenize
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from types import CodeType
 
 from ...case import Case
-from ...execution.worker.driving.syntax import DEFINITIONS, is_call, uses, writes
+from ...execution.worker.driving.surroundings import around, is_scalar
+from ...execution.worker.driving.syntax import IMPORTS, is_test, needed, uses, writes
 from ..grading.sources import start_of_checks
 
-_IMPORTS = (ast.Import, ast.ImportFrom)
+_JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
 _GAP = "\0"  # no source holds it
 
 
@@ -30,7 +30,7 @@ def broken_source(case: Case) -> str:
         raise Unfit("it has no failing stage")
     entry = case.contract.entry
     try:
-        source = _redact(stage.source, entry)
+        source = _redact(stage.source, entry, case.program_checks)
     except (SyntaxError, ValueError, RecursionError, MemoryError, tokenize.TokenError):
         raise Unfit("its failing stage does not parse") from None
     if (repair := case.stages.get("repaired")) and (
@@ -42,41 +42,28 @@ def broken_source(case: Case) -> str:
     return source
 
 
-def _redact(text: str, entry: str) -> str:
+def _redact(text: str, entry: str, checks: str) -> str:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     text = text[: start_of_checks(text, entry)]
     with warnings.catch_warnings(action="ignore"):
         body = ast.parse(text).body
-        kept = _kept(body, entry)
+        kept = _kept(body, entry, checks)
     if not any(entry in writes(statement) for statement in kept):
         return ""
     cuts = [(statement, "") for statement in body if statement not in kept]
-    cuts += [cut for statement in kept for cut in _docstrings(statement)]
+    cuts += [cut for statement in kept for cut in _idle(statement)]
     return _without_comments(_replace(text, cuts))
 
 
-def _kept(body: Sequence[ast.stmt], entry: str) -> set[ast.stmt]:
-    imports = {statement for statement in body if isinstance(statement, _IMPORTS)}
+def _kept(body: list[ast.stmt], entry: str, checks: str) -> set[ast.stmt]:
+    imports = {statement for statement in body if isinstance(statement, IMPORTS)}
     imported = {name for statement in imports for name in writes(statement)}
-    writers: dict[str, list[ast.stmt]] = {}
-    for statement in body:
-        for name in () if _is_test(statement, entry) else writes(statement):
-            writers.setdefault(name, []).append(statement)
     kept = imports | {each for each in body if _is_setting(each, imported)}
-    names = [entry]
-    while names:
-        for statement in writers.pop(names.pop(), ()):
-            kept.add(statement)
-            names += _globals_read(statement)
-    return kept
-
-
-def _is_test(statement: ast.stmt, entry: str) -> bool:
-    if isinstance(statement, ast.If) and "__name__" in uses(statement.test):
-        return True
-    if isinstance(statement, DEFINITIONS) or entry in writes(statement):
-        return False
-    return any(is_call(node, entry) for node in ast.walk(statement))
+    # An imported program's checks may hand the function objects that it never names.
+    given = around(body, ast.parse(checks), entry) if checks else []
+    names = [n for s in given if isinstance(s, ast.ClassDef) or is_scalar(s) for n in writes(s)]
+    code = [statement for statement in body if not is_test(statement, entry)]
+    return kept | needed(code, [entry, *names], "")
 
 
 def _is_setting(statement: ast.stmt, imported: set[str]) -> bool:
@@ -87,19 +74,17 @@ def _is_setting(statement: ast.stmt, imported: set[str]) -> bool:
     return bool(read) and read | writes(statement) <= imported
 
 
-def _globals_read(statement: ast.stmt) -> set[str]:
-    """The compiler knows a local variable from a table of the same name."""
-    codes = [compile(ast.Module([statement], []), "<stage>", "exec", dont_inherit=True)]
-    for code in codes:
-        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
-    return {name for code in codes for name in code.co_names}.intersection(uses(statement))
-
-
-def _docstrings(statement: ast.stmt) -> Iterator[tuple[ast.stmt, str]]:
-    for node in ast.walk(statement):
-        if isinstance(node, DEFINITIONS):
-            idle = [each for each in node.body if _is_string(each)]
-            yield from ((each, "pass" if idle == node.body else "") for each in idle)
+def _idle(node: ast.AST) -> Iterator[tuple[ast.stmt, str]]:
+    """Yield docstrings, and statements that come after a jump, each with what replaces it."""
+    for _, field in ast.iter_fields(node):
+        parts = field if isinstance(field, list) else []
+        block = [each for each in parts if isinstance(each, ast.stmt)]
+        end = next((at for at, each in enumerate(block, 1) if isinstance(each, _JUMPS)), len(block))
+        idle = [each for at, each in enumerate(block) if at >= end or _is_string(each)]
+        yield from ((each, "pass" if idle == block else "") for each in idle)
+        for each in parts:
+            if isinstance(each, ast.AST) and each not in idle:
+                yield from _idle(each)
 
 
 def _is_string(statement: ast.stmt) -> bool:

@@ -41,6 +41,8 @@ def source_of(text: str, case: Case) -> str:
     """Return the code to run for a sample. If none is found, it fails when it is loaded."""
     entry = case.contract.entry
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    if text.lstrip().startswith("<think>"):
+        text = text.rpartition("</think>")[2].lstrip("\n")
     if "```" in text or "~~~" in text:
         text = _answer(_parts(text), entry)
     text = _with_body(case, text) if _is_body(text, entry) else _dedent(text)
@@ -100,9 +102,12 @@ def _parts(text: str) -> list[str]:
 def _answer(parts: Sequence[str], entry: str) -> str:
     """Take the last part that defines the function: a model quotes the bug before it mends it."""
     flush = list(map(_dedent, parts))
-    names = [_names(_code_of(part)) for part in flush]
-    if defining := [index for index, bound in enumerate(names) if entry in bound]:
-        return _with_helpers(defining[-1], flush, names, entry)
+    codes = list(map(_code_of, flush))
+    names = list(map(_names, codes))
+    if binding := [index for index, bound in enumerate(names) if entry in bound]:
+        # A block that only imports the function is an example of its use.
+        defining = [i for i in binding if any(entry in b[:2] for b in _BINDING.findall(codes[i]))]
+        return _with_helpers((defining or binding)[-1], flush, names, entry)
     bodies = (part for part in parts if _is_body(part, entry))
     return next(bodies, parts[1] if len(parts) > 1 else parts[0])
 

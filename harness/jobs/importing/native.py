@@ -29,6 +29,8 @@ class NativeRun(NamedTuple):
     status: int
     error: str = ""
     lookup_failed: bool = False
+    planned: Sequence[Check] = ()
+    """All the checks, if they could be seen by letting the calls that raise give None."""
 
 
 Runs = Mapping[str, NativeRun]
@@ -37,6 +39,10 @@ Runs = Mapping[str, NativeRun]
 
 class Survey(NamedTuple):
     direct: bool
+    rereads: bool
+    """Whether an expected value is computed from an argument, after the call."""
+    has_tripwire: bool
+    """Whether some check is made only to fail, and only when solve is wrong."""
     n_in_source: bool
     n_in_checks: bool
     n_indexes: bool
@@ -62,6 +68,8 @@ def observe(runner: Runner, sources: Mapping[str, str], checks: str) -> Behaviou
             survey = Survey(**use("survey", list(sources.values()), checks, ENTRY))
         except ToolFailure as failure:
             raise Refusal(f"its programs cannot be read: parsing {failure}") from None
+        if survey.has_tripwire and "repaired" not in sources:
+            raise Refusal("it has a check that is made only when solve is wrong")
         program = _Program(use, sources, checks, survey)
         variants = {own: program.run(own)}
         if problem := _unusable(variants[own]):
@@ -86,16 +94,20 @@ class _Program(NamedTuple):
     survey: Survey
 
     def run(self, variant: str) -> Runs:
-        runs = {}
-        for stage, source in self.sources.items():
-            try:
-                found = self.use(
-                    "run", renumber(source, variant), self.checks, ENTRY, self.survey.direct
-                )
-            except ToolFailure as failure:
-                raise Refusal(f"with N = {variant}, the {stage} program {failure}") from None
-            runs[stage] = NativeRun(**{**found, "checks": [Check(*c) for c in found["checks"]]})
+        runs = {stage: self._run(stage, variant) for stage in self.sources}
+        if self.survey.direct and all(run.error for run in runs.values()):
+            stage = next(iter(runs))
+            if not (forgiven := self._run(stage, variant, forgiving=True)).error:
+                runs[stage] = runs[stage]._replace(planned=forgiven.checks)
         return runs
+
+    def _run(self, stage: str, variant: str, *, forgiving: bool = False) -> NativeRun:
+        source = renumber(self.sources[stage], variant)
+        try:
+            found = self.use("run", source, self.checks, ENTRY, self.survey.direct, forgiving)
+        except ToolFailure as failure:
+            raise Refusal(f"with N = {variant}, the {stage} program {failure}") from None
+        return NativeRun(**{**found, "checks": [Check(*c) for c in found["checks"]]})
 
     def explore(self, known: Mapping[str, Runs]) -> tuple[dict[str, Runs], bool]:
         """Count N up until the program has nothing for it, and say whether that happened.
@@ -119,11 +131,12 @@ class _Program(NamedTuple):
 
 def plan(runs: Runs) -> Sequence[Check]:
     """Return a variant's checks, as the last stage that runs to its end makes them."""
-    return next(run.checks for run in reversed(list(runs.values())) if not run.error)
+    last_first = reversed(list(runs.values()))
+    return next(run.planned or run.checks for run in last_first if run.planned or not run.error)
 
 
 def _unusable(runs: Runs) -> str | None:
-    if all(run.error for run in runs.values()):
+    if all(run.error and not run.planned for run in runs.values()):
         stage, run = next(iter(runs.items()))
         return f"no program runs to its end; the {stage} one stops with {run.error}"
     if not plan(runs):

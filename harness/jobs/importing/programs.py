@@ -7,7 +7,7 @@ from typing import Any
 from ...case.digests import sha256
 from ...execution import Runner
 from ...results import Observation, Result
-from ...values import canonical, clip, decode, show
+from ...values import Json, canonical, clip, decode, show
 from ..selection import select
 from ..tasks import run_batch, stage_task
 from .model import Draft, Refusal, build, unique
@@ -81,11 +81,18 @@ def _could_be_fixtures(behaviour: Behaviour) -> bool:
     answers: dict[str, str] = {}
     # One call with two right answers means that solve has to know N, or to keep state.
     return all(
-        check.call and answers.setdefault(check.call, check.expected) == check.expected
+        check.call
+        and answers.setdefault(check.call, check.expected) == check.expected
+        and not (behaviour.survey.rereads and _could_change(check.call))
         for runs in behaviour.variants.values()
         for run in runs.values()
-        for check in run.checks
+        for check in run.planned or run.checks
     )
+
+
+def _could_change(call: Json) -> bool:
+    args, kwargs = decode(call)
+    return any(isinstance(each, (list, tuple, dict)) for each in (*args, *kwargs.values()))
 
 
 def _replayed(runner: Runner, data: dict[str, Any], behaviour: Behaviour) -> dict[str, Any]:
@@ -123,6 +130,8 @@ def _disagreement(result: Result, native: NativeRun) -> str | None:
     """A program that stops on an error is compared as far as it got."""
     for seen, check in zip(result.observations, native.checks, strict=False):
         if seen.passed != check.passed or not _same_actual(seen, check):
+            if seen.value_json is None and "cannot pass between" in seen.message:
+                return seen.message
             here = f"{clip(seen.show_actual(), 60)} ({seen.outcome})"
             there = clip(show(decode(check.actual)), 60)
             why = f"; {seen.message}" if seen.value_json is None and seen.message else ""

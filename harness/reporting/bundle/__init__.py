@@ -79,7 +79,7 @@ def judge_files() -> dict[str, bytes]:
 def bundle_files(case: Case) -> dict[str, bytes]:
     """Return a bundle's files by their names. Checks that stay code need no judge of ours."""
     texts = {"README.md": "".join(document(_readme(case)))}
-    checks = program_checks(case)
+    checks = case.program_checks
     for name, stage in case.stages.items():
         texts[f"{name}.py"] = stage.source + checks if checks else _LAUNCHER.format(name=name)
         texts[f"stages/{name}.py"] = stage.source
@@ -122,11 +122,6 @@ def _zipped(files: Mapping[str, bytes], start: bytes) -> bytes:
     return buffer.getvalue()
 
 
-def program_checks(case: Case) -> str:
-    """Return the text that follows each stage's source in its original program, if it has one."""
-    return str(case.checks or case.origin.get("checks", ""))
-
-
 def _fixtures_json(case: Case) -> str:
     head = {
         "case": case.id,
@@ -159,7 +154,7 @@ def _fixture_json(fixture: Fixture) -> str:
 
 def _readme(case: Case) -> list[str]:
     commands = ["sha256sum -c SHA256SUMS", *(f"python3 {name}.py" for name in case.stages)]
-    stage = "An original program, byte for byte" if program_checks(case) else "Runs that stage"
+    stage = "An original program, byte for byte" if case.program_checks else "Runs that stage"
     rows = [
         [", ".join(f"`{name}.py`" for name in case.stages), stage],
         ["`stages/`", "The sources"],

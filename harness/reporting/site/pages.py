@@ -9,7 +9,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ...results import Result, Run, Status
 from ...values import clip, printable
 from .. import findings, words
-from ..bundle import program_checks
 from ..changes import changes
 from ..findings import Matrix
 from .highlighting import line_html, tokenize
@@ -81,7 +80,7 @@ def case(links: Mapping[str, str], run: Run) -> Iterator[str]:
             run=run,
             case=subject,
             links=links,
-            checks=program_checks(subject),
+            checks=subject.program_checks,
             status=status,
             verified=status is Status.REPRODUCED,
             variants={each: _variant(variants.get(each, []), run, each) for each in _listed(run)},

@@ -12,15 +12,15 @@ from __future__ import annotations
 from types import ModuleType
 from typing import Any
 
-from . import guarding, native, syntax
+from . import guarding, native, surroundings, survey
 from .callee import Callee
 from .driver import Driver, Line
 
 __all__ = ["Line", "take_role"]
 
 _TOOLS: dict[str, Any] = {
-    "survey": syntax.survey,
-    "surroundings": syntax.surroundings,
+    "survey": survey.survey,
+    "surroundings": surroundings.surroundings,
     "guard": guarding.guard,
     "run": native.run,
 }

@@ -13,13 +13,14 @@ import dataclasses
 import sys
 from collections import Counter, OrderedDict, UserList, defaultdict, deque, namedtuple
 from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, Mapping, ValuesView
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from functools import lru_cache
+from importlib import import_module
 from itertools import count, islice
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from ....values import TooLarge, Unencodable, decode, encode
@@ -28,6 +29,12 @@ from ....values.encoding import MAX_ITEMS
 _SCALARS = (str, int, float, type(None), bytes, Decimal, Fraction, date)
 _MOST_KEPT = 256
 _FACTORIES = {kind.__name__: kind for kind in (list, dict, set, int, float, str)}
+_SPELLED = {
+    "uuid": ["UUID"],
+    "pathlib": ["PosixPath", "PurePosixPath", "PureWindowsPath"],
+    "ipaddress": [f"IPv{v}{kind}" for v in "46" for kind in ("Address", "Interface", "Network")],
+}
+"""The classes, by module, whose text says all about a value."""
 
 
 def _drain(items: Iterable[Any]) -> list[Any]:
@@ -49,6 +56,8 @@ _IMMUTABLE: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] =
         lambda p: timedelta(*p),
     ),
     "time": (time, lambda v: [v.isoformat()], lambda parts: time.fromisoformat(*parts)),
+    "timezone": (timezone, lambda v: [v.utcoffset(None)], lambda parts: timezone(*parts)),
+    "slice": (slice, lambda v: (v.start, v.stop, v.step), lambda parts: slice(*parts)),
     "keys": (KeysView, list, lambda parts: dict.fromkeys(parts).keys()),
     "values": (ValuesView, list, lambda parts: dict(enumerate(parts)).values()),
     "items": (ItemsView, list, lambda parts: dict(parts).items()),
@@ -66,22 +75,27 @@ _MUTABLE: dict[str, tuple[Any, Callable[[Any], Any]]] = {
     "deque": (deque, lambda most: deque(maxlen=most)),
     "bytearray": (bytearray, lambda _: bytearray()),
 }
+_CONTAINERS = tuple(covered for covered, _ in _MUTABLE.values())
 
 
-def classes_of(module: ModuleType) -> dict[str, type]:
-    """Return the classes that a module itself defines."""
+def classes_of(module: ModuleType) -> dict[str, Any]:
+    """Return the classes that a module itself defines, and its sentinels."""
     return {
         name: each
         for name, each in vars(module).items()
-        if isinstance(each, type) and each.__module__ == module.__name__
+        if type(each) is object or (isinstance(each, type) and each.__module__ == module.__name__)
     }
 
 
 class Heap:
-    """One side's held objects. The two sides number theirs from different `first` numbers."""
+    """One side's held objects. The two sides number theirs from different `first` numbers.
 
-    def __init__(self, classes: Mapping[str, type], first: int) -> None:
+    The driver's is 0.
+    """
+
+    def __init__(self, classes: Mapping[str, Any], first: int) -> None:
         self.classes = classes
+        self._is_driver = first == 0
         self.held: dict[int, Any] = {}
         self._numbers: dict[int, int] = {}
         self._agreed: dict[int, str] = {}
@@ -134,7 +148,10 @@ class Heap:
     def _item(self, value: Any) -> Any:
         kind = type(value)
         if issubclass(kind, Enum):
-            return ["enum", kind.__name__, value.name, self._item(value.value)]
+            mixed = issubclass(kind, _SCALARS)
+            return ["enum", kind.__name__, value.name, self._item(value.value), mixed]
+        if kind is datetime and (key := getattr(value.tzinfo, "key", None)):
+            return ["zoned", value.replace(tzinfo=None), key, value.fold]
         if issubclass(kind, _SCALARS):
             return value
         if id(value) not in self._numbers:
@@ -151,11 +168,23 @@ class Heap:
         for name, (base, split, _) in _IMMUTABLE.items():
             if issubclass(kind, base):
                 return ([name, *map(self._item, split(value))],)
+        if kind is object and (names := [n for n, each in self.classes.items() if each is value]):
+            return (["sentinel", names[0]],)
+        if kind.__name__ in _SPELLED.get(module := kind.__module__.partition(".")[0], ()):
+            return (["spelled", module, kind.__name__, str(value)],)
         if kind.__module__ == "numpy" and hasattr(value, "tolist"):
             return (self._item(value.tolist()),)
-        if callable(value):
-            raise Unencodable(f"a {kind.__name__} cannot pass between the checks and the subject")
+        if callable(value) or not (isinstance(value, _CONTAINERS) or self._is_rebuilt(kind)):
+            raise Unencodable(f"the type {kind.__name__} cannot pass between checks and subject")
         return None
+
+    def _is_rebuilt(self, kind: type) -> bool:
+        """Whether an object's fields are all that the other side needs of it."""
+        if issubclass(kind, (_StandIn, SimpleNamespace)) or kind is object:
+            return True
+        if self._is_driver:
+            return self.classes.get(kind.__name__) is kind
+        return kind.__module__.partition(".")[0] not in getattr(sys, "stdlib_module_names", ())
 
     def _describe(self, value: Any) -> tuple[str, Any, str]:
         kind = next((k for k, (base, _) in _MUTABLE.items() if isinstance(value, base)), "object")
@@ -179,7 +208,16 @@ class Heap:
         parts = list(map(self._value, rest))
         if kind == "enum":
             members = getattr(self.classes.get(parts[0]), "__members__", {})
-            return members.get(parts[1], parts[2])
+            equals_its_value = parts[3] or not self._is_driver
+            return members.get(parts[1], parts[2] if equals_its_value else _StandIn())
+        if kind == "zoned":
+            from zoneinfo import ZoneInfo
+
+            return parts[0].replace(tzinfo=ZoneInfo(parts[1]), fold=parts[2])
+        if kind == "sentinel":
+            return self.classes.get(parts[0]) or _StandIn()
+        if kind == "spelled" and parts[1] in _SPELLED[parts[0]]:
+            return getattr(import_module(parts[0]), parts[1])(parts[2])
         if kind == "named":
             return tuple.__new__(self._named_tuple(parts[0], parts[1]), parts[2:])
         return _IMMUTABLE[kind][2](parts)
@@ -189,8 +227,13 @@ class Heap:
         return known if getattr(known, "_fields", None) == fields else _tuple_class(name, fields)
 
     def _instance(self, name: str) -> Any:
-        """An object of a class that this side lacks has its fields, and equals only itself."""
-        return object.__new__(self.classes.get(name) or type(name, (), {}))
+        if name == "SimpleNamespace":
+            return SimpleNamespace()
+        return object.__new__(self.classes.get(name) or type(name, (_StandIn,), {}))
+
+
+class _StandIn:
+    """An object of a class that this side lacks. It has the fields, and equals only itself."""
 
 
 @lru_cache(64)

@@ -19,7 +19,7 @@ def pack_details(heap: Heap, error: Exception) -> list[Any]:
     """Pack the error's arguments and attributes, or do without them if they cannot cross."""
     details = [error.args, dict(vars(error))]
     try:
-        Heap(heap.classes, 0).pack(details)
+        Heap(heap.classes, 1).pack(details)
     except Unencodable:
         details = [(), {}]
     return heap.pack(details)
@@ -44,7 +44,11 @@ def _find(module: str, name: str, classes: Mapping[str, type]) -> type[Exception
 
 
 def _instance(kind: type[Exception], args: tuple[Any, ...], fields: dict[str, Any]) -> Exception:
-    error = kind.__new__(kind)
+    """Only built-in code sets it up, which gives it attributes such as `errno` and `start`."""
+    base: Any = next(each for each in kind.__mro__ if each.__module__ == "builtins")
+    error: Exception = base.__new__(kind, *args)
+    with suppress(TypeError):
+        base.__init__(error, *args)
     error.args = args
     vars(error).update(fields)
     return error

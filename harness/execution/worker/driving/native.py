@@ -20,12 +20,15 @@ from .syntax import is_call
 _SCALARS = (type(None), bool, int, float, str)
 
 
-def run(source: str, checks: str, entry: str, traced: bool) -> dict[str, Any]:
-    """With `traced`, each check that could be a fixture comes with its call's arguments."""
+def run(source: str, checks: str, entry: str, traced: bool, forgiving: bool) -> dict[str, Any]:
+    """With `traced`, each check that could be a fixture comes with its call's arguments.
+
+    If it is `forgiving` too, a call that raises gives None, so that every check is seen.
+    """
     random.seed(0)
     decimal.setcontext(decimal.Context())
     namespace, printed = main_namespace(), io.StringIO()
-    trace = _Trace(namespace, entry)
+    trace = _Trace(namespace, entry, Exception if forgiving else ())
     ending: dict[str, Any] = {"status": 0}
     try:
         with contextlib.redirect_stdout(printed):
@@ -56,9 +59,9 @@ def _compile(checks: str, traced_entry: str) -> CodeType:
 
 
 class _Trace:
-    def __init__(self, namespace: dict[str, Any], entry: str) -> None:
+    def __init__(self, namespace: dict[str, Any], entry: str, forgiven: Any) -> None:
         self.checks: list[Any] = []
-        self._namespace, self._entry = namespace, entry
+        self._namespace, self._entry, self._forgiven = namespace, entry, forgiven
         self._calls: list[str | None] = []
         self._seen: dict[int, Any] = {}
 
@@ -67,6 +70,8 @@ class _Trace:
         before = snapshot(given) if self._is_plain(given, (list, tuple)) else None
         try:
             return self._namespace[self._entry](*args, **kwargs)
+        except self._forgiven:
+            return None
         finally:
             self._calls.append(before if before and before == snapshot(given) else None)
 
