@@ -18,6 +18,9 @@ from .model import PROSE, STAGES, Case, Contract, Fixture, Limits, Pin, Stage
 
 Variants = Mapping[str, tuple[Fixture, ...]]
 
+SUFFIXES = (".yaml", ".yml", ".json")
+CONTRACT_FILES = [f"contract{suffix}" for suffix in SUFFIXES]
+IS_IMPLEMENTATION = "this is an implementation, not a case; put -i before its name"
 _ID = re.compile(r"\w[\w.+ -]{0,149}(?<![. ])")
 _MAX_SOURCE = 64 * 2**20
 _pin = lru_cache(256)(Pin)  # most pins are repeats, which can then be one object
@@ -30,8 +33,10 @@ def build_case(data: Mapping[str, Any], path: Path) -> Case:
 
 def read_case(document: Document, beside: Contract | None) -> Case:
     """`beside` is the contract that contract.yaml in the same folder defines."""
-    document.validate("case")
     data = document.data
+    if isinstance(data, dict) and "fixtures" not in data and data.keys() & {"function", "command"}:
+        raise document.error((), IS_IMPLEMENTATION)
+    document.validate("case")
     contract = _case_contract(document, beside)
     variants = {
         name: _variant(document, fixtures, where, contract.compare)
@@ -60,6 +65,18 @@ def read_case(document: Document, beside: Contract | None) -> Case:
         checks=checks,
         **prose,
     )
+
+
+def contract_in(folder: Path) -> Contract | None:
+    """Return the contract that a folder's contract.yaml defines, if it has one."""
+    files = [folder / name for name in CONTRACT_FILES if (folder / name).exists()]
+    if not files:
+        return None
+    if len(files) > 1:
+        raise HarnessError(f"{shown(files[1])}: {files[0].name} is in this folder too; keep one")
+    document = Document.read(files[0])
+    document.validate("contract")
+    return read_contract(document, document.data, ())
 
 
 def read_contract(document: Document, data: Mapping[str, Any], where: Where) -> Contract:
@@ -94,7 +111,11 @@ def _case_contract(document: Document, beside: Contract | None) -> Contract:
         contract = read_contract(document, given, ("contract",))
     else:
         contract = Contract(_id(document, given, ("contract",)))
-    if beside is None or (isinstance(given, dict) and len(given) > 1):
+    is_defined = isinstance(given, dict) and len(given) > 1
+    if beside is None and not is_defined and (project := find_project(document.path.parent)):
+        home = contract_in(project / "cases" / contract.id)
+        return home if home and home.id == contract.id else contract
+    if beside is None or is_defined:
         if beside is not None and beside.id == contract.id and beside != contract:
             message = f"contract.yaml beside this file defines {contract.id} differently; keep one"
             raise document.error(("contract",), message)
@@ -167,7 +188,9 @@ def _variant(document: Document, data: Any, where: Where, compare: Compare) -> t
     for index, item in enumerate(data):
         fixture = _fixture(document, item, (*where, index), compare)
         if not fixture.name:
-            name = clip(fixture.show_input(), 80) or "no arguments"
+            name = fixture.show_input() or "no arguments"
+            if len(name) > 80:  # a baseline must not take one long input for another
+                name = f"{clip(name, 71)} {sha256(name)[:8]}"
             repeats[name] += 1
             fixture = fixture._replace(
                 name=name if repeats[name] == 1 else f"{name} #{repeats[name]}"

@@ -65,7 +65,7 @@ class Document:
 
     def validate(self, name: str) -> None:
         if self.data is None:
-            raise self.error((), f"the file is empty; `harness new` starts a {name}")
+            raise self.error((), f"the {name} file is empty; `harness new` starts one")
         version = self.data.get("format_version") if isinstance(self.data, dict) else None
         if type(version) is int and version > FORMAT_VERSION:
             message = f"format_version is newer than {FORMAT_VERSION}; upgrade fixture-harness"
@@ -120,11 +120,11 @@ class Document:
         rule: Any = found.schema
         given: Any = found.instance
         if found.validator in ("additionalProperties", "required"):
-            known = [key for key in rule["properties"] if key != "$schema"]
+            known = [key for key in rule.get("properties", ()) if key != "$schema"]
             for key in given:
-                if key not in rule["properties"] and rule.get("additionalProperties") is False:
+                if rule.get("additionalProperties") is False and key not in rule["properties"]:
                     return self.error((*where, key), _unknown_key(key, given[key], known))
-        label = _label(where) or f"a {name} file"
+        label = _label(where) or f"the {name} file"
         if found.validator == "type":
             kinds = [rule["type"]] if isinstance(rule["type"], str) else rule["type"]
             kinds = ["string"] if {"string", "number"} <= set(kinds) else kinds

@@ -9,12 +9,10 @@ from pathlib import Path
 from ..errors import HarnessError, suggest
 from ..files import MAX_FILE_BYTES, find_project, shown
 from ..parallel import Progress, batched, can_fork, cores, map_ahead, process_pool
-from .building import read_case, read_contract
+from .building import CONTRACT_FILES, IS_IMPLEMENTATION, SUFFIXES, contract_in, read_case
 from .document import Document, validator
 from .model import Case, Contract
 
-SUFFIXES = (".yaml", ".yml", ".json")
-_CONTRACT_FILES = [f"contract{suffix}" for suffix in SUFFIXES]
 _PARALLEL_BYTES = 200_000
 _PROBLEMS_SHOWN = 20
 
@@ -87,8 +85,10 @@ def _case_files(selector: str) -> list[str]:
     selector = os.path.abspath(selector)
     if os.path.isdir(selector):
         return list(_walk(selector, set()))
-    if os.path.basename(selector) in _CONTRACT_FILES:
+    if os.path.basename(selector) in CONTRACT_FILES:
         return _case_files(os.path.dirname(selector))
+    if selector.endswith((".py", ".js", ".mjs", ".cjs")):
+        raise HarnessError(f"{shown(selector)}: {IS_IMPLEMENTATION}")
     return [selector]
 
 
@@ -101,7 +101,7 @@ def _walk(folder: str, seen: set[str]) -> Iterator[str]:
     except OSError as error:
         raise HarnessError(f"{shown(folder)}: cannot list it: {error.strerror}") from None
     for entry in entries:
-        if entry.name.startswith(".") or entry.name in _CONTRACT_FILES:
+        if entry.name.startswith(".") or entry.name in CONTRACT_FILES:
             continue
         if os.path.isdir(entry):
             yield from _walk(entry.path, seen)
@@ -131,7 +131,7 @@ def _candidates(ids: list[str]) -> list[str]:
     folders = {
         folder
         for folder in set(map(os.path.dirname, paths))
-        if any(mentions(os.path.join(folder, name)) for name in _CONTRACT_FILES)
+        if any(mentions(os.path.join(folder, name)) for name in CONTRACT_FILES)
     }
     stems = set(ids)
     return [
@@ -199,18 +199,6 @@ def _load_batch(
         except HarnessError as error:
             outcomes.append(str(error))
     return outcomes
-
-
-def contract_in(folder: Path) -> Contract | None:
-    """Return the contract that a folder's contract.yaml defines, if it has one."""
-    files = [folder / name for name in _CONTRACT_FILES if (folder / name).exists()]
-    if not files:
-        return None
-    if len(files) > 1:
-        raise HarnessError(f"{shown(files[1])}: {files[0].name} is in this folder too; keep one")
-    document = Document.read(files[0])
-    document.validate("contract")
-    return read_contract(document, document.data, ())
 
 
 @contextmanager

@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from ..jobs.check import check_loaded, open_baseline
-from ..jobs.implementations import strays
 from ..jobs.scope import Scope
 from . import console, options
 
@@ -61,8 +60,7 @@ def command(
     known = open_baseline(baseline, scope, update)
     cases = console.load(selectors, jobs)
     if not selectors and not implementations:
-        for sentence in strays({case.contract.id for case in cases}):
-            click.echo(f"warning: {sentence}", err=True)
+        console.warn_of_strays(cases)
     if pdb:
         from ..jobs.debug import debug_fixture
 

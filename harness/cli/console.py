@@ -66,6 +66,14 @@ def load_on_demand(selectors: Sequence[str], jobs: int | None) -> Iterator[Case]
     yield from load(selectors, jobs)
 
 
+def warn_of_strays(cases: Iterable[Case]) -> None:
+    """Given all of a project's cases, name the implementations that none of them would run."""
+    from ..jobs.implementations import strays
+
+    for sentence in strays({case.contract.id for case in cases}):
+        print(f"warning: {sentence}", file=sys.stderr)
+
+
 def write(pieces: Iterable[str]) -> None:
     """Write to stdout. A reader that leaves early, as `head` does, changes no exit status."""
     try:

@@ -11,6 +11,9 @@ from ..files import find_project
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
+_INPUT_SUFFIXES = (".yaml", ".yml", ".py", ".js", ".mjs", ".cjs", ".go")
+_RECORD = b'{"format_version":1,"ok":'
+
 
 def _together(*decorators: Decorator) -> Decorator:
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -81,10 +84,26 @@ implementations = _together(
         help="The interpreter or virtualenv for Python implementations.",
     ),
 )
+
+
+def _spare_inputs(context: click.Context, option: click.Parameter, out: Path | None) -> Path | None:
+    """A slip of the shell's completion must not put results in the place of someone's work."""
+    if out and out.is_file():
+        folder, project = out.resolve().parent, find_project(out.resolve().parent)
+        homes = [project / name for name in ("cases", "implementations")] if project else []
+        with out.open("rb") as file:
+            head = file.read(200)
+        is_input = out.suffix in _INPUT_SUFFIXES or any(map(folder.is_relative_to, homes))
+        if (is_input or b'"known_failures"' in head) and not head.startswith(_RECORD):
+            raise click.BadParameter(f"{out} looks like an input, not a result; name another file")
+    return out
+
+
 out_file: Decorator = click.option(
     "--out",
     metavar="FILE",
     type=click.Path(dir_okay=False, path_type=Path),
+    callback=_spare_inputs,
     help="Write that format to FILE, and text to stdout.",
 )
 verbose: Decorator = click.option(

@@ -39,10 +39,13 @@ def command(
     --format chooses what is printed.
 
     Exits 1 if a case does not reproduce or an implementation misses; the report is still written.
+    With --check, only staleness counts.
     Next, open index.html, and commit the folder.
     """
     folder = site.report_folder(out)
     cases = console.load(selectors, settings["jobs"])
+    if not selectors:
+        console.warn_of_strays(cases)
     with console.progress("running", "results") as progress:
         run = report(cases, progress=progress, **settings)
     if check:
@@ -59,7 +62,7 @@ def command(
     else:
         console.write(render(run, format_name))
         click.echo("\n".join(style(line) for line in ending), err=True)
-    sys.exit(0 if run.ok else 1)
+    sys.exit(bool(run.stale) if check else not run.ok)
 
 
 def _verdicts(run: Run) -> list[str]:

@@ -2,7 +2,7 @@ import json
 
 import click
 
-from ..jobs.implementations import assign, strays
+from ..jobs.implementations import assign
 from ..reporting.listing import totals
 from . import console, options
 
@@ -17,9 +17,8 @@ def command(selectors: tuple[str, ...], format_name: str) -> None:
     the cases also behave as they say, run `harness reproduce`.
     """
     cases = console.load(selectors)
-    contracts = list({case.contract.id: None for case in cases})
-    assign(None, contracts, None)
-    for sentence in () if selectors else strays(contracts):
-        click.echo(f"warning: {sentence}", err=True)
+    assign(None, list({case.contract.id: None for case in cases}), None)
+    if not selectors:
+        console.warn_of_strays(cases)
     summary = json.dumps({"ok": True, "cases": [case.id for case in cases]})
     console.write([summary if format_name == "json" else f"valid: {totals(cases)}", "\n"])

@@ -152,6 +152,8 @@ async function load() {
   try {
     exported = await import(pathToFileURL(file));
   } catch (error) {
+    // Node keeps the place of a module's syntax error to itself.
+    if (error instanceof SyntaxError) error.message += "; `node --check FILE` shows the line";
     return { failure: { ...describe(error), fault: "error", unloaded: true } };
   }
   const solve = entries.map((entry) => find(exported, entry)).find(Boolean);

@@ -28,6 +28,11 @@ class Function:
     python: str
     folders: tuple[str, ...] = ()
 
+    @property
+    def module(self) -> object:
+        """Equal for the functions that one import serves."""
+        return self.target, self.python, self.folders
+
 
 @dataclass(frozen=True, slots=True)
 class Command:

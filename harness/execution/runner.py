@@ -141,7 +141,7 @@ class Runner:
         """End the processes that an implementation no longer needs."""
         if isinstance(program, Function):
             with self._lock:
-                template = self._templates.pop(_key(program), None)
+                template = self._templates.pop(program.module, None)
             if template:
                 template.close()
 
@@ -158,7 +158,7 @@ class Runner:
     def _template(self, function: Function | None) -> Template:
         with self._lock:
             self._refuse_if_closed()
-            key = function and _key(function)
+            key = function and function.module
             if key not in self._templates:
                 made = FunctionTemplate(function) if function else SourceTemplate(self._hidden)
                 self._templates[key] = made
@@ -167,16 +167,16 @@ class Runner:
     def _import(self, function: Function) -> tuple[Template, Answer | None]:
         template = self._template(function)
         failure = template.wait()
-        if not template.has_threads:
+        if template.can_be_forked:
             return template, failure
-        # Threads do not survive a fork, so a module that starts one is imported for each result.
+        # The module holds a thread or a connection, so it is imported again for each result.
         with self._lock:
             self._refuse_if_closed()
-            if self._templates.get(_key(function)) is template:
+            if self._templates.get(function.module) is template:
                 template.close()
                 replacement = FunctionTemplate(function, import_each_time=True)
                 replacement.file = template.file
-                self._templates[_key(function)] = replacement
+                self._templates[function.module] = replacement
         return self._import(function)
 
     def _build(self, command: Command) -> None:
@@ -202,10 +202,6 @@ class Runner:
     def _refuse_if_closed(self) -> None:
         if self._closed:
             raise HarnessError("the run has been closed")
-
-
-def _key(function: Function) -> object:
-    return function.target, function.python, function.folders
 
 
 def _not_found(function: Function, failure: Answer) -> HarnessError:

@@ -42,7 +42,7 @@ class Template:
         self._starting = True
         self._failure: Answer | None = None
         self.file: str | None = None
-        self.has_threads = False
+        self.can_be_forked = True
 
     def wait(self) -> Answer | None:
         """Wait until the template is ready. If its import failed, return that answer."""
@@ -82,7 +82,7 @@ class Template:
                 if kind == LOADED:
                     ready = json.loads(text)
                     self.file = ready.get("file", self.file)
-                    self.has_threads = ready.get("threads", 1) > 1
+                    self.can_be_forked = ready.get("forks", True)
                     return None
                 if started:
                     return read_failure(text, output)._replace(unloaded=True)

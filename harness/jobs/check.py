@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -82,7 +82,14 @@ def check_loaded(
         troubled = {(r.case.id, r.subject.name) for r in run.results if run.unexcused(r)}
         suspects = (r for r in run.results if (r.case.id, r.subject.name) in troubled)
         diagnoses = diagnose(suspects, scheduler, trust)
-    return replace(run, ok=not troubled and not run.stale, diagnoses=diagnoses)
+    notes = [*run.notes, *(_left_out(cases, assigned) if scope.selectors and scope.specs else ())]
+    return replace(run, ok=not troubled and not run.stale, diagnoses=diagnoses, notes=notes)
+
+
+def _left_out(cases: Sequence[Case], assigned: Assigned) -> Iterator[str]:
+    if ids := [case.id for case in cases if case.contract.id not in assigned]:
+        named = ", ".join(ids[:10]) + " and more" * (len(ids) > 10)
+        yield f"Not checked, as no -i names an implementation of their contract: {named}."
 
 
 def plan(cases: Sequence[Case], scope: Scope) -> tuple[list[Selected], Assigned]:

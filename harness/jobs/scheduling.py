@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ..case import Case
 from ..errors import HarnessError
-from ..execution import Command, Program, Runner, Source
-from ..parallel import Progress, can_fork, cores, map_ahead, map_unordered, process_pool
+from ..execution import Command, Function, Runner, Source
+from ..parallel import Progress, batched, can_fork, cores, map_ahead, map_unordered, process_pool
 from ..results import Result, Verdict
 from .tasks import Task, run_batch
 
@@ -26,6 +26,7 @@ Series = Sequence[Task]
 
 _LARGEST_BATCH = 160
 _WORTH_PROCESSES = 400
+_TASKS_OF_A_POOL = 20_000
 _BATCH_SECONDS = 0.25
 _BATCH_CHARACTERS = 2**19
 
@@ -79,28 +80,27 @@ class Scheduler:
             check()
 
     def run(self, tasks: Sequence[Task], progress: Progress | None = None) -> list[Result]:
+        """The tasks of one implementation must be next to each other."""
         sources = all(isinstance(task.program, Source) for task in tasks)
+        spent = _last_uses(tasks)
         results: list[Result] = []
-        for result in self.stream(tasks, len(tasks), sources=sources):
-            results.append(result)
-            if progress:
-                progress(len(results), len(tasks))
+        # Forked workers keep a copy of each page that we touch, so long runs get new ones.
+        for part in batched(tasks, _TASKS_OF_A_POOL) if sources else [tasks]:
+            for result in self.stream(part, len(part), sources=sources):
+                if function := spent.get(len(results)):
+                    self.runner.release(function)
+                results.append(result)
+                if progress:
+                    progress(len(results), len(tasks))
         return results
 
     def stream(
         self, tasks: Iterable[Task], total: int, *, sources: bool = True
     ) -> Iterator[Result]:
-        """Yield results as they come, holding few tasks at a time. `total` may be an estimate.
-
-        Unless all tasks run `sources`, those of one implementation must be next to each other.
-        """
-        previous: Program | None = None
+        """Yield results as they come, holding few tasks at a time. `total` may be an estimate."""
         with self._pool(run_batch, sources and total >= _WORTH_PROCESSES) as (pool, run):
             batches = _batches(tasks, total, self.jobs)
             for batch, verdicts in map_ahead(pool, run, batches, self.jobs * 32):
-                if previous and previous != batch[0].program:
-                    self.runner.release(previous)
-                previous = batch[0].program
                 yield from map(Task.result, batch, verdicts)
 
     def stream_series(
@@ -147,6 +147,13 @@ def lanes(jobs: int | None) -> int:
 
 def folders_of(cases: Iterable[Case]) -> set[str]:
     return {os.path.dirname(case.path) for case in cases}
+
+
+def _last_uses(tasks: Sequence[Task]) -> dict[int, Function]:
+    """Find the last task of each imported module. The very last is kept for the next run."""
+    programs = enumerate(task.program for task in tasks)
+    last = {each.module: (at, each) for at, each in programs if isinstance(each, Function)}
+    return {at: function for at, function in last.values() if at < len(tasks) - 1}
 
 
 def _batches(tasks: Iterable[Task], left: int, jobs: int) -> Iterator[list[Task]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..case import Case, load_cases
-from ..case.loading import SUFFIXES
+from ..case.building import SUFFIXES
 from ..files import find_project, shown
 from ..results.baseline import Baseline
 from ..results.comparison import Place

@@ -11,8 +11,8 @@ from typing import Any
 from urllib.parse import quote
 
 from ..case import Case, Contract
+from ..case.building import contract_in
 from ..case.document import schema
-from ..case.loading import contract_in
 from ..case.writing import contract_data, dump_yaml
 from ..errors import HarnessError, suggest
 from ..files import find_project, shown, write_file
@@ -97,6 +97,8 @@ def new_implementation(contract_id: str, name: str, language: str | None) -> lis
 def _language(name: str, language: str | None) -> tuple[str, str]:
     stem, suffix = os.path.splitext(name)
     by_suffix = {".js": "javascript", **{each: known for known, each in LANGUAGES.items()}}
+    if suffix not in by_suffix and suffix[1:].isalpha():
+        raise HarnessError(f"there is no starter for {suffix}; give one of {', '.join(by_suffix)}")
     if suffix not in by_suffix:
         return name, language or "python"
     if language not in (None, by_suffix[suffix]):

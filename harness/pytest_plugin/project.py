@@ -4,9 +4,9 @@ from functools import cached_property
 from pathlib import Path
 
 from ..case import Case, Contract
-from ..case.building import read_case
+from ..case.building import SUFFIXES, contract_in, read_case
 from ..case.document import Document
-from ..case.loading import SUFFIXES, contract_in, refuse_clashes
+from ..case.loading import refuse_clashes
 from ..errors import HarnessError
 from ..jobs.implementations import Implementation, in_project
 from ..jobs.scope import Scope, entry_name, project_cases, would_be_found

@@ -1,5 +1,6 @@
 """Keep this machine's paths and environment out of text that gets published."""
 
+import json
 import os
 import re
 import sys
@@ -20,8 +21,12 @@ _PART = r"[^\s/'\"`:;,()<>\[\]]+"
 
 def scrubber(environment: Mapping[str, str] = os.environ) -> Scrub:
     """Return a function that shortens absolute paths, and puts names for environment values."""
-    names = {value: f"${name}" for name, value in environment.items()}
-    names = {value: name for value, name in names.items() if len(value) >= _SHORTEST_VALUE}
+    names = {
+        spelling: f"${name}"
+        for name, value in environment.items()
+        for spelling in (*value.splitlines(), repr(value)[1:-1], json.dumps(value)[1:-1], value)
+        if min(len(value), len(spelling)) >= _SHORTEST_VALUE
+    }
     names |= _folders()
     known = re.compile("|".join(map(_pattern, sorted(names, key=len, reverse=True))))
     roots = "|".join(map(re.escape, os.listdir(os.sep)))

@@ -140,8 +140,8 @@ STAGED = with_fixture("{input: 1, expected: 1}") + "stages:\n"
         ("contract: rule\nfixture: []\n", ":2: .*did you mean fixtures"),
         ("contract: rule\n", ":1: .*'fixtures' is a required"),
         ("fixtures: [{expected: 1}]\n", ":1: no contract"),
-        ("", ":1: the file is empty"),
-        ("- 1\n", ":1: a case file must be a mapping"),
+        ("", ":1: the case file is empty"),
+        ("- 1\n", ":1: the case file must be a mapping"),
         (CLEAN + "---\n" + CLEAN, ":12: a second document"),
         (CLEAN.encode("cp1252"), ":2: .*save the file as UTF-8"),
         ("format_version: 2\nnew: 1\n", ":1: .*upgrade"),
@@ -260,3 +260,18 @@ def test_a_damaged_file_gives_a_case_or_an_error_with_a_line(project, damage):
         assert load(project, text.encode()).variants
     except HarnessError as error:
         assert re.match(r"cases/a\.yaml:\d+: ", str(error))
+
+
+def test_long_unnamed_fixtures_keep_their_names_wherever_they_stand(project):
+    def names(*middles):
+        project.case([{"input": ["a" * 70, n, "z" * 70], "expected": 0} for n in middles])
+        return [fixture.name for fixture in load_cases()[0].variants["1"]]
+
+    assert names(1, 2) == names(3, 2, 1)[:0:-1]
+
+
+def test_a_contract_is_found_in_its_own_folder_from_anywhere_in_the_project(project):
+    project.write("cases/price/contract.yaml", "id: price\nentry: quote")
+    for name in ("price/europe/first", "second"):
+        [case] = load_cases(project.case([{"input": 1, "expected": 1}], name, "price"))
+        assert case.contract.entry == "quote"

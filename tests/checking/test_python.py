@@ -176,3 +176,56 @@ def test_a_breakpoint_without_pdb_satisfies_no_raises(project, monkeypatch):
     project.case([{"input": 1, "raises": True}])
     [result] = check(None, project.write("mine.py", solve("breakpoint()\nreturn x"))).results
     assert "--pdb" in result.misses[0].message
+
+
+OPENED_ON_IMPORT = {
+    "a file": "file = open('rates', 'rb', 0)\n"
+    "def rate(x): sleep(0.01); return int(file.read()) * x",
+    "a process": "from subprocess import PIPE, Popen\n"
+    "cat = Popen('cat', 0, stdin=PIPE, stdout=PIPE)\n"
+    "def rate(x): cat.stdin.write(bytes([2 * x])); sleep(0.01); return cat.stdout.read(99)[-1]",
+    "a database": "import sqlite3, tempfile\nfile = tempfile.NamedTemporaryFile(dir='.')\n"
+    "db = sqlite3.connect(file.name)\ndef rate(x): db.execute('create table t (x)'); return 2 * x",
+}
+
+
+@pytest.mark.parametrize("name", OPENED_ON_IMPORT)
+def test_what_an_import_leaves_open_is_not_shared_between_results(project, name):
+    for number in range(16):
+        project.case([{"input": number, "expected": 2 * number}], f"case{number}")
+    project.write("rates", "2")
+    head = "from time import sleep\nopen('imports', 'a').write('x')\n"
+    project.write("mine.py", head + OPENED_ON_IMPORT[name])
+    assert check(None, "mine.py:rate", jobs=4).ok
+    assert ((project.root / "imports").read_text() == "x") == (name == "a file")
+
+
+def test_a_forgotten_debugger_is_not_the_expected_error(project):
+    project.case([{"input": 0, "raises": True}])
+    project.write("mine.py", solve("import pdb; pdb.set_trace()\nreturn 1"))
+    assert not check(None, "mine.py").ok
+
+
+def test_a_named_case_that_no_implementation_is_for_is_mentioned(project):
+    project.case(DOUBLES, "doubles")
+    project.case(DOUBLES, "lonely", "other")
+    file = project.write("implementations/rule/mine.py", solve("return 2 * x"))
+    assert "contract: lonely." in project.run("check", "doubles", "lonely", "-i", file).stdout
+
+
+@pytest.mark.parametrize("name", ["mine.py", "mine.yaml"])
+def test_an_implementation_in_the_place_of_a_case_suggests_the_option(project, name):
+    project.write(name, "function: mine:solve")
+    assert "put -i before" in project.run("check", name, status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["cases/example.yaml", "mine.py", "known.json"])
+def test_out_replaces_results_but_no_input(project, name):
+    project.case(DOUBLES)
+    project.write("mine.py", solve("return x"))
+    command = "check", "-i", "mine.py", "--format", "json", "--out"
+    for _ in range(2):
+        project.run(*command, "run.json", "--baseline", "known.json", "--update-baseline", status=0)
+    before = (project.root / name).read_bytes()
+    assert "looks like an input" in project.run(*command, name, status=2).stderr
+    assert (project.root / name).read_bytes() == before

@@ -149,5 +149,5 @@ def test_a_scheduler_that_is_not_there_is_an_error(doubling, monkeypatch):
     with pytest.raises(harness.HarnessError, match="empty"):
         harness.reproduce(scheduler="")
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(harness.HarnessError, match=r"fixture-harness\[dask\]"):
+    with pytest.raises(harness.HarnessError, match=r"dask extra"):
         harness.reproduce(scheduler=address)

@@ -65,6 +65,12 @@ def test_a_wrong_verdict_exits_1_and_is_still_written(doubling):
         badge = ElementTree.parse(OUT / f"badges/rule/{name}.py.svg")
         assert badge.findtext("{*}title") == f"{name}.py: {score}"
     assert json.loads((OUT / "record.json").read_text())["ok"] is False
+    assert "up to date" in doubling.run("report", "--check", status=0).stdout
+
+
+def test_an_implementation_in_a_mistyped_folder_gets_a_warning(doubling):
+    doubling.write("implementations/rlue/square.py", solve("return x * x"))
+    assert "did you mean rule?" in doubling.run("report", status=0).stderr
 
 
 def test_a_stale_report_is_a_failure_in_every_format(written):
@@ -239,14 +245,14 @@ def test_awkward_ids_are_written_and_read_back(doubling):
 def test_no_path_or_environment_value_reaches_a_report(doubling, tmp_path):
     telling = solve("""
         import json, os, sys, tempfile
-        print(os.getcwd(), sys.executable, os.path.expanduser("~/x"), os.environ.get("A_TOKEN"))
+        print(os.getcwd(), sys.executable, os.path.expanduser("~/x"), [os.environ.get("A_TOKEN")])
         raise OSError(f"{json.__file__} {tempfile.gettempdir()}/scratch")
     """)
     doubling.doubling(failing=telling, unsuccessful="from json import nothing")
     doubling.write("implementations/rule/sum.py", telling)
     doubling.write("implementations/rule/throw.mjs", "export const solve = (x) => x.y.z;")
     home = tmp_path / "my home"
-    doubling.run("report", status=1, env={"HOME": str(home), "A_TOKEN": "not-for-publishing"})
+    doubling.run("report", status=1, env={"HOME": str(home), "A_TOKEN": "\tnot-for-publishing"})
     private = [tmp_path, home.name, sys.prefix, sys.base_prefix, REPO, "not-for-publishing"]
     private += [f"{tempfile.gettempdir()}/", os.path.dirname(os.__file__)]
     for name, content in contents().items():

@@ -120,3 +120,8 @@ def test_the_command_names_the_result(doubling):
     assert "double · variant large · failing" in doubling.run("verify", "run.json", status=1).stdout
     doubling.write("run.json", text[:-40].encode())
     assert "not JSON" in doubling.run("verify", "run.json", status=2).stderr
+
+
+def test_a_damaged_entry_is_bad_input(doubling):
+    doubling.write("run.json", json.dumps({**recorded(check()), "known": [{"case": "double"}]}))
+    assert "is a required property" in doubling.run("verify", "run.json", status=2).stderr

@@ -35,7 +35,7 @@ def describe(error: BaseException, source: str = "", loading: bool = False) -> d
     if kind is Missing:
         return {"fault": "error", "error": "NameError", "message": message, "missing": True}
     trace = _traceback(error, frames, source) if frames or loading else ""
-    if not issubclass(kind, Exception):
+    if not issubclass(kind, Exception) or kind.__name__ == "BdbQuit":  # a forgotten set_trace()
         return {
             "fault": "crashed",
             "message": f"raised {kind.__name__}({message})",

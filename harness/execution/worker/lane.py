@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import fcntl
 import os
 import random
 import resource
 import socket
-import stat
 import struct
 import sys
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any, NoReturn
 
+from . import sharing
 from .keeper import adopt_orphans, end_children
 from .subject import Subject
 from .wire import NUMBER, OWN_PID, Wire
@@ -72,7 +71,7 @@ class _Lane:
         self._settle: Callable[[], None] = self._undo_sharing
         self._fork = os.fork
         self._random = random.getstate()
-        self._offsets = _file_offsets() if module else {}
+        self._offsets = sharing.read_offsets() if module else {}
         self._memory = _memory_in_use(resource.RLIMIT_DATA)
         if folder := settings.get("folder"):
             os.chdir(folder)
@@ -135,8 +134,7 @@ class _Lane:
 
     def _undo_sharing(self) -> None:
         random.setstate(self._random)
-        for descriptor, offset in self._offsets.items():
-            os.lseek(descriptor, offset, os.SEEK_SET)
+        sharing.reopen(self._offsets)
 
 
 def _lower(limit: int, most: int) -> None:
@@ -152,14 +150,3 @@ def _memory_in_use(limit: int) -> tuple[int, int]:
         pages = file.read().split()[0 if limit == resource.RLIMIT_AS else 5]
         return limit, int(pages) * resource.getpagesize()
     return limit, 2**46
-
-
-def _file_offsets() -> dict[int, int]:
-    """Files that the import left open share their position between forks."""
-    offsets = {}
-    for descriptor in map(int, os.listdir("/dev/fd")):
-        with contextlib.suppress(OSError):
-            readable = fcntl.fcntl(descriptor, fcntl.F_GETFL) & os.O_ACCMODE == os.O_RDONLY
-            if readable and stat.S_ISREG(os.fstat(descriptor).st_mode):
-                offsets[descriptor] = os.lseek(descriptor, 0, os.SEEK_CUR)
-    return offsets

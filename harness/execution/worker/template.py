@@ -14,7 +14,7 @@ import warnings
 from importlib import import_module
 from typing import Any, NoReturn
 
-from . import importing, lane
+from . import importing, lane, sharing
 from .failures import describe
 from .subject import rehearse
 from .wire import LOADED, STARTED, Wire
@@ -40,13 +40,14 @@ def main(settings: dict[str, Any]) -> NoReturn:
         sys.path += settings["packages"]
         rehearse()
     elif not settings["import_each_time"]:
+        before = sharing.descriptors()
         try:
             module = importing.load(settings["target"], settings["folders"])
         except BaseException as error:
             wire.fail(describe(error, loading=True))
             os._exit(0)
         importing.warm_up(module)
-        ready = {"file": getattr(module, "__file__", None), "threads": len(sys._current_frames())}
+        ready = {"file": getattr(module, "__file__", None), "forks": sharing.can_be_forked(before)}
     sys.dont_write_bytecode = True
     wire.send(LOADED, json.dumps(ready))
 

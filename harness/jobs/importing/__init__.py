@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from ...case.loading import contract_in
+from ...case.building import contract_in
 from ...case.writing import dump_case
 from ...errors import HarnessError
 from ...execution import Runner

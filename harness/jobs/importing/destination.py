@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ...case.loading import SUFFIXES
+from ...case.building import SUFFIXES
 from ...errors import HarnessError
 from ...files import read_bytes, shown, write_file
 from .model import Entry, Fate

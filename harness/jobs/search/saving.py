@@ -6,9 +6,8 @@ from itertools import count
 from pathlib import Path
 
 from ...case import Case, Fixture
-from ...case.building import read_case
+from ...case.building import SUFFIXES, contract_in, read_case
 from ...case.document import Document
-from ...case.loading import SUFFIXES, contract_in
 from ...case.writing import case_data, dump_yaml
 from ...files import find_project, write_file
 from .oracle import Inputs, Oracle
