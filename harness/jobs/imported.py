@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..case import Case, Fixture, Limits
+from ..case.digests import sha256
 from ..case.numbering import own_number, renumber
 from ..errors import HarnessError
 from ..execution import Answer, Command, Program, Runner, Source
@@ -91,14 +92,14 @@ def _surroundings(runner: Runner, case: Case) -> tuple[str, bool]:
 
 
 def _use(runner: Runner, *request: str) -> Any:
-    """A case's tasks come close together, so a few remembered answers spare most processes."""
-    remembered = _memory(request)
+    """A case is asked about for each of its tasks, so remembered answers spare most processes."""
+    remembered = _memory(sha256("\0".join(request)))
     if not remembered:
         with tools(runner) as use:
             remembered.append(use(*request))
     return remembered[0]
 
 
-@lru_cache(64)
-def _memory(request: tuple[str, ...]) -> list[Any]:
+@lru_cache(4096)
+def _memory(request_digest: str) -> list[Any]:
     return []
