@@ -22,4 +22,6 @@ class Wording(NamedTuple):
         outline = self.outline(findings)
         if format_name == "text":
             return formats.text(outline, style)
-        return formats.markdown(outline) if format_name == "markdown" else formats.junit(outline)
+        if format_name == "markdown":
+            return formats.markdown(outline)
+        return formats.junit(outline, findings.run.recorded_at)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from xml.etree import ElementTree
 
-from ...values import printable
+from ..junit.syntax import Suite, Test, document
 from ..markdown import syntax
 from ..privacy import Scrub, scrubber
 from ..text.style import Style, labelled
@@ -71,32 +70,23 @@ def _blocks(outline: Outline) -> Iterator[str]:
             yield f"And {hidden:,} more; `--format json` has them all."
 
 
-def junit(outline: Outline) -> Iterator[str]:
+def junit(outline: Outline, recorded_at: str) -> Iterator[str]:
     """Each finding is a test that fails. A contract without any is one test that passes."""
-    root, scrub = ElementTree.Element("testsuites", name=f"harness {outline.job}"), scrubber()
+    scrub = scrubber()
     skipped = [
         Entry(scrub(skip.reason), skip.case.id, "failure" if skip.fails else "skipped")
         for skip in outline.skipped
     ]
-    for section in [*outline.sections, *([Section("skipped", skipped, ())] if skipped else [])]:
-        suite = ElementTree.SubElement(root, "testsuite", name=printable(section.name))
-        for entry in section.entries or [Entry("", outline.job)]:
-            name = printable(" ".join([entry.name, *entry.diff[1:]]))
-            test = ElementTree.SubElement(
-                suite, "testcase", classname=suite.attrib["name"], name=name
-            )
-            if entry.mark:
-                mark = ElementTree.SubElement(test, entry.mark, message=printable(entry.label))
-                mark.text = printable(_account(entry, scrub), keep="\n\t")
-        ElementTree.SubElement(suite, "system-out").text = "\n".join(
-            map(printable, section.sentences)
-        )
-    for element in (root, *root):
-        for name, tag in (("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped")):
-            element.set(name, str(len(element.findall(f".//{tag}"))))
-        element.set("errors", "0")
-    ElementTree.indent(root)
-    yield f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(root).decode()}\n'
+
+    def suite(section: Section) -> Suite:
+        tests = [
+            Test(section.name, " ".join([e.name, *e.diff[1:]]), e.mark, e.label, _account(e, scrub))
+            for e in section.entries or [Entry("", outline.job)]
+        ]
+        return Suite(section.name, tests, section.sentences)
+
+    sections = [*outline.sections, *([Section("skipped", skipped, ())] if skipped else [])]
+    return document(map(suite, sections), recorded_at)
 
 
 def _account(entry: Entry, scrub: Scrub) -> str:

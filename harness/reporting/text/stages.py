@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ...case import Case
 from ...results import Reproduction, Result, Run, Status
 from ...values import clip
-from ..words import COLUMNS, STAGE_HEADINGS, count, row
+from ..words import COLUMNS, MEANINGS, count, row, score, stage_heading
 from .misses import miss_lines
 from .style import Style, table
 
@@ -15,13 +15,6 @@ _LONG_TABLE = 50
 _PROBLEMS_SHOWN = 5
 
 _ROLES = {Status.REPRODUCED: "good", Status.NOT_REPRODUCED: "bad"}
-_MEANINGS = {
-    Status.REPRODUCED: "every stage behaves as the case says",
-    Status.NO_REPAIR: "its stages fail as intended, and it has no repair to verify",
-    Status.NO_FAILURE: "its stages behave as the case says, but none is the failure",
-    Status.NO_STAGES: "it is a plain regression suite, for `harness check`",
-    Status.PARTLY_RUN: "the chosen fixtures behave as the case says; the others did not run",
-}
 
 
 def reproduction_lines(run: Run, style: Style) -> Iterator[str]:
@@ -61,11 +54,7 @@ def _case_in_full(
     status = style(
         reproduction.status.capitalize(), _ROLES.get(reproduction.status, "faint"), "strong"
     )
-    yield (
-        f"{status}: {_MEANINGS[reproduction.status]}."
-        if reproduction.status in _MEANINGS
-        else f"{status}:"
-    )
+    yield f"{status}:" if reproduction.problems else f"{status}: {MEANINGS[reproduction.status]}."
     yield from _problems(reproduction, style)
     yield ""
 
@@ -76,7 +65,7 @@ def _stage(results: Sequence[Result], troubled: set[int], style: Style) -> Itera
     tabled = results if style.verbose else wrong[:1] or results[:1]
     for result in tabled:
         variant = f" (variant {result.variant})" if len(result.case.variants) > 1 else ""
-        yield style(STAGE_HEADINGS[subject.name], "strong") + style(variant)
+        yield style(stage_heading(subject.name, not wrong), "strong") + style(variant)
         yield ""
         yield from _table(result, id(result) not in troubled, style)
         yield ""
@@ -114,16 +103,11 @@ def _table(result: Result, as_intended: bool, style: Style) -> Iterator[str]:
 
 
 def _exit_line(result: Result, as_intended: bool, style: Style) -> str:
-    missed, total = len(result.misses), count(len(result.fixtures), "fixture")
-    tally = (
-        f"misses {missed:,} of {total}"
-        if missed
-        else f"passes {'all ' * (len(result.fixtures) > 1)}{total}"
-    )
+    tally = score(result)
     if not as_intended:
         verdict = style(f"not as the case says: {tally}", "bad")
     else:
-        verdict = style(f"fails as intended: {tally}" if missed else tally, "good")
+        verdict = style(f"fails as intended: {tally}" if result.misses else tally, "good")
     return f"Exit {int(not result.passed)} · {verdict}"
 
 
