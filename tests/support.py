@@ -7,6 +7,7 @@ import subprocess
 import sys
 import textwrap
 import time
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -23,6 +24,21 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is abse
 
 def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
+@cache
+def find_python(version):
+    candidates = [sys.executable, shutil.which(f"python{version}")]
+    if shutil.which("pyenv"):
+        root = subprocess.check_output(["pyenv", "root"], text=True).strip()
+        candidates += Path(root).glob(f"versions/{version}.*/bin/python")
+    probe = "import ensurepip, sys; print(*sys.version_info[:2], sep='.')"
+    for python in filter(None, candidates):
+        if subprocess.run([python, "-c", probe], capture_output=True).stdout.split() == [
+            version.encode()
+        ]:
+            return python
+    return None
 
 
 def harness(*arguments, cwd=None, env=None, status=None, timeout=300):

@@ -4,31 +4,15 @@ import os
 import shutil
 import subprocess
 import sys
-from functools import cache
-from pathlib import Path
 
 import pytest
-from support import REPO, needs
+from support import REPO, find_python, needs
 
 
 def run(*words, **options):
     done = subprocess.run(words, capture_output=True, text=True, timeout=900, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
-
-
-@cache
-def find_python(version):
-    candidates = [sys.executable, shutil.which(f"python{version}")]
-    if shutil.which("pyenv"):
-        candidates += Path(run("pyenv", "root").strip()).glob(f"versions/{version}.*/bin/python")
-    probe = "import ensurepip, sys; print(*sys.version_info[:2], sep='.')"
-    for python in filter(None, candidates):
-        if subprocess.run([python, "-c", probe], capture_output=True).stdout.split() == [
-            version.encode()
-        ]:
-            return python
-    return None
 
 
 @pytest.fixture

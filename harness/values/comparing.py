@@ -84,7 +84,8 @@ def _differ_members(actual: Any, expected: Any, compare: Compare) -> tuple[str, 
     spare = Counter(map(_identity, have))
     missing = []
     for member in want:
-        spare[key := _identity(member)] -= 1
+        key = _identity(member)
+        spare[key] -= 1
         if spare[key] < 0:
             missing.append(member)
     if missing and compare != EXACT and len(have) == len(want):

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
-from support import solve
+from support import find_python, solve
 
 from harness import HarnessError, check
 
@@ -229,3 +229,10 @@ def test_out_replaces_results_but_no_input(project, name):
     before = (project.root / name).read_bytes()
     assert "looks like an input" in project.run(*command, name, status=2).stderr
     assert (project.root / name).read_bytes() == before
+
+
+def test_the_oldest_interpreter_that_the_manual_names_serves(project):
+    python = find_python("3.9") or pytest.skip("Python 3.9 is not installed")
+    project.case([*DOUBLES, {"input": None, "raises": "TypeError"}])
+    project.write("mine.py", solve("import sys\nreturn x * 2 * (sys.version_info < (3, 10))"))
+    assert check(None, "mine.py", python=python).ok
