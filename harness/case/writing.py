@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
-from ..files import write_file
 from ..values import Compare, decode, show
 from ..values.encoding import in_order, spell
 from .digests import compare_settings
@@ -30,15 +29,8 @@ _SURROGATE = re.compile("([\ud800-\udfff])")
 _FOLDED_BY_YAML = re.compile("[\x85\u2028\u2029\ufeff]")
 
 
-def write_case(case: Case, path: Path | None = None) -> None:
-    """Write a case to a new file: `path`, or else the case's own. Never replaces a file."""
-    path = path or case.path
-    write_file(path, dump_case(case, path.parent), overwrite=False)
-
-
-def dump_case(case: Case, folder: Path | None = None) -> str:
-    """Return the text of a case's file, with paths that start from `folder`."""
-    return dump_yaml(case_data(case, folder or case.path.parent))
+def dump_case(case: Case) -> str:
+    return dump_yaml(case_data(case, case.path.parent))
 
 
 def dump_yaml(data: Any) -> str:

@@ -6,7 +6,8 @@ from support import REPO, solve
 
 from harness import HarnessError, load_cases, reproduce
 from harness.case import build_case
-from harness.case.writing import dump_case, write_case
+from harness.case.writing import dump_case
+from harness.files import write_file
 from harness.results.record import record
 from harness.values import decode
 
@@ -58,5 +59,5 @@ def test_an_existing_file_is_never_replaced(project):
     path = project.case([{"expected": 1}])
     before = path.read_bytes()
     with pytest.raises(HarnessError, match="already exists"):
-        write_case(load_cases(path)[0])
+        write_file(path, "id: other", overwrite=False)
     assert [file.read_bytes() for file in path.parent.iterdir()] == [before]
