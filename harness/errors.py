@@ -1,10 +1,14 @@
 """The one exception that users see, and help with wording it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class HarnessError(Exception):
     """Bad input, nothing to run, or a failure of the harness itself. Never a verdict."""
+
+
+def first_few(names: Sequence[str]) -> str:
+    return ", ".join(names[:10]) + " and more" * (len(names) > 10)
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

@@ -2,7 +2,8 @@
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import HarnessError
@@ -40,24 +41,31 @@ def write_file(path: Path, content: str | Iterable[str], *, overwrite: bool = Tr
     """Write UTF-8 text, or pieces of it, so that no reader ever sees a part of the file."""
     pieces = [content] if isinstance(content, str) else content
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".harness-{os.urandom(6).hex()}.tmp")
     try:
         if overwrite and path.exists() and not path.is_file():
             _write(path, pieces)  # /dev/stdout or a named pipe must not be replaced
             return
-        target.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with draft_beside(target) as draft:
             _write(draft, pieces)
             if overwrite:
                 draft.replace(target)
             else:
                 target.hardlink_to(draft)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         if not overwrite and path.exists():
             raise HarnessError(f"{shown(path)} already exists; move it away first") from None
         raise HarnessError(f"{shown(path)}: cannot write it: {error.strerror}") from None
+
+
+@contextmanager
+def draft_beside(path: Path) -> Iterator[Path]:
+    """Lend a name from which a file can be moved to `path` in one step."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".harness-{os.urandom(6).hex()}.tmp")
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _write(path: Path, pieces: Iterable[str]) -> None:

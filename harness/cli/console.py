@@ -3,8 +3,9 @@
 import gc
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any, NoReturn
@@ -83,14 +84,21 @@ def write(pieces: Iterable[str]) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def deliver(
+    as_text: Callable[[text.Style], Iterable[str]],
+    as_format: Callable[[str], Iterable[str]],
+    format_name: str,
+    out: Path | None,
+    verbose: bool,
+) -> None:
+    """With `out`, the format goes to that file and the text to stdout."""
+    is_text = format_name == "text"
+    if out:
+        write_file(out, as_text(text.Style(verbose=verbose)) if is_text else as_format(format_name))
+    write(as_text(style(verbose)) if out or is_text else as_format(format_name))
+
+
 def finish(run: Run, format_name: str, out: Path | None, verbose: bool) -> NoReturn:
     """Write a run where and as the user asked, and exit with its status."""
-    if out:
-        plain = text.render(run, text.Style(verbose=verbose))
-        write_file(out, plain if format_name == "text" else render(run, format_name))
-    write(
-        text.render(run, style(verbose))
-        if out or format_name == "text"
-        else render(run, format_name)
-    )
+    deliver(partial(text.render, run), partial(render, run), format_name, out, verbose)
     sys.exit(0 if run.ok else 1)

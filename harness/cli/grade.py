@@ -1,11 +1,12 @@
 import os
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ..errors import HarnessError
-from ..files import shown, write_file
+from ..files import shown
 from ..jobs.grading import grade
 from ..jobs.grading.journal import default_journal
 from ..reporting.grading import render, text
@@ -71,11 +72,5 @@ def command(
             grading = grade(
                 samples, cases, journal=journal, hidden=hidden, progress=progress, **settings
             )
-        if out and format_name == "text":
-            write_file(out, text.render(grading, console.style(verbose)._replace(color=False)))
-        elif out:
-            write_file(out, render(grading, format_name))
-        if out or format_name == "text":
-            console.write(text.render(grading, console.style(verbose)))
-        else:
-            console.write(render(grading, format_name))
+        as_text, as_format = partial(text.render, grading), partial(render, grading)
+        console.deliver(as_text, as_format, format_name, out, verbose)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..case import Case
-from ..errors import HarnessError
+from ..errors import HarnessError, first_few
 from ..execution import Runner
 from ..files import find_project, shown
 from ..parallel import Progress
@@ -88,7 +88,7 @@ def check_loaded(
 
 def _left_out(cases: Sequence[Case], assigned: Assigned) -> Iterator[str]:
     if ids := [case.id for case in cases if case.contract.id not in assigned]:
-        named = ", ".join(ids[:10]) + " and more" * (len(ids) > 10)
+        named = first_few(ids)
         yield f"Not checked, as no -i names an implementation of their contract: {named}."
 
 
@@ -100,7 +100,7 @@ def plan(cases: Sequence[Case], scope: Scope) -> tuple[list[Selected], Assigned]
     assigned = assign(scope.specs, list(dict.fromkeys(contracts)), scope.python)
     if lacking := [contract for contract, found in assigned.items() if not found]:
         raise HarnessError(
-            f"no implementation of {', '.join(lacking[:10])}{' and more' * (len(lacking) > 10)}; "
+            f"no implementation of {first_few(lacking)}; "
             f"put one in implementations/{lacking[0]}/, or name one with -i"
         )
     selected = [each for each in selected if each.case.contract.id in assigned]

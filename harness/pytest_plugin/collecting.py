@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from ..case import Stage
-from ..errors import HarnessError
+from ..errors import HarnessError, first_few
 from ..files import find_project, shown
 from ..jobs.check import open_baseline
 from ..jobs.implementations import Implementation
@@ -105,8 +105,7 @@ class _Hooks:
         if not project.cases and config.getoption("harness"):
             return [f"harness: no case was collected; they are in {shown(project.folder)}"]
         lacking = [contract for contract, found in project.implementations.items() if not found]
-        listed = ", ".join(lacking[:10]) + " and more" * (len(lacking) > 10)
-        return [f"harness: no implementation of {listed}"] if lacking else []
+        return [f"harness: no implementation of {first_few(lacking)}"] if lacking else []
 
 
 class CaseFile(pytest.File):

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import HarnessError
-from ..files import shown
+from ..files import draft_beside, shown
 from ..parallel import Progress, batched, can_fork, cores, map_ahead, process_pool
 from ..results import Run
 
@@ -117,18 +117,15 @@ def update(
 
 def replace_file(path: Path, pieces: Iterable[bytes]) -> tuple[str, bool]:
     """Write a file whole or not at all. Return its SHA-256, and whether it changed."""
-    draft, digest = path.with_name(f".harness-{os.urandom(6).hex()}.tmp"), sha256()
+    digest = sha256()
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with draft_beside(path) as draft:
             with draft.open("xb") as file:
                 for piece in pieces:
                     file.write(piece)
                     digest.update(piece)
             if changed := not _is_intact(path, digest.hexdigest()):
                 draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
         raise HarnessError(f"{shown(path)}: cannot write it: {error.strerror}") from None
     return digest.hexdigest(), changed

@@ -13,6 +13,7 @@ from typing import Any
 from ...values import Unencodable, decode, encode
 from . import importing
 from .failures import describe
+from .subject import is_pending, settled
 
 
 def main(settings: dict[str, Any]) -> None:
@@ -32,8 +33,8 @@ def _answer(settings: dict[str, Any], args: list[Any], kwargs: dict[str, Any]) -
         module = importing.load(settings["target"], settings["folders"], debugging=True)
         function = importing.find_entry(module, settings["entry"])
         value = function(*args, **kwargs)
-        if hasattr(type(value), "__await__") or hasattr(type(value), "__anext__"):
-            value = asyncio.run(_settled(value))
+        if is_pending(type(value)):
+            value = asyncio.run(settled(value))
         return {"value": encode(value)}
     except bdb.BdbQuit:
         return {"fault": "crashed", "message": "was stopped from the debugger"}
@@ -43,9 +44,3 @@ def _answer(settings: dict[str, Any], args: list[Any], kwargs: dict[str, Any]) -
             print(failure["traceback"], end="", file=sys.stderr, flush=True)
             pdb.post_mortem(error.__traceback__)
         return {**failure, "unloaded": function is None}
-
-
-async def _settled(value: Any) -> Any:
-    while hasattr(type(value), "__await__"):
-        value = await value
-    return [item async for item in value] if hasattr(type(value), "__anext__") else value

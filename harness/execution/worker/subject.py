@@ -84,8 +84,7 @@ class Subject:
             positional, named = decode(args), {} if kwargs == "{}" else decode(kwargs)
             deadline = process_time() + seconds
             value = function(*positional, **named)
-            kind = type(value)
-            if kind not in _PLAIN and (hasattr(kind, "__await__") or hasattr(kind, "__anext__")):
+            if type(value) not in _PLAIN and is_pending(type(value)):
                 value = self._await(value)
             late = process_time() > deadline
             answer = encode(value)
@@ -100,13 +99,18 @@ class Subject:
     def _await(self, value: Any) -> Any:
         import asyncio
 
-        async def settle(value: Any) -> Any:
-            while hasattr(type(value), "__await__"):
-                value = await value
-            return [item async for item in value] if hasattr(type(value), "__anext__") else value
-
         self._loop = self._loop or asyncio.new_event_loop()
-        return self._loop.run_until_complete(settle(value))
+        return self._loop.run_until_complete(settled(value))
+
+
+def is_pending(kind: type) -> bool:
+    return hasattr(kind, "__await__") or hasattr(kind, "__anext__")
+
+
+async def settled(value: Any) -> Any:
+    while hasattr(type(value), "__await__"):
+        value = await value
+    return [item async for item in value] if hasattr(type(value), "__anext__") else value
 
 
 def _compiled(source: str) -> bytes:

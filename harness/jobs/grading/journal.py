@@ -15,12 +15,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
-from ...case import Fixture
 from ...case.digests import sha256
 from ...errors import HarnessError
 from ...files import shown
 from ...results import Observation, Outcome, Result, Verdict
-from ...values import Compare
 from ..tasks import Task
 
 _HEADING = b"harness grade saves results here, and removes this file when it is done\n"
@@ -129,25 +127,14 @@ def _open(path: Path | None) -> int:
 
 
 def _plain(result: Result) -> list[Any]:
-    """A fixture is saved only if it is not the case's own, as when a driver has filled it in."""
+    """The fixtures are left out: they are the case's own."""
     digest, notable, *rest = result.verdict
-    observations = [
-        [index, None if seen.fixture == result.fixtures[index] else seen.fixture, *seen[1:]]
-        for index, seen in notable.items()
-    ]
-    return [digest, observations, *rest]
+    return [digest, [[index, *seen[1:]] for index, seen in notable.items()], *rest]
 
 
 def _verdict(task: Task, digest: str, observations: list[Any], *rest: Any) -> Verdict:
     notable = {
-        index: Observation(
-            _fixture(fixture) if fixture else task.fixtures[index], Outcome(outcome), *details
-        )
-        for index, fixture, outcome, *details in observations
+        index: Observation(task.fixtures[index], Outcome(outcome), *details)
+        for index, outcome, *details in observations
     }
     return Verdict(digest, notable, *rest)
-
-
-def _fixture(fields: list[Any]) -> Fixture:
-    fixture = Fixture(*fields)
-    return fixture._replace(compare=Compare(*fixture.compare)) if fixture.compare else fixture
