@@ -14,7 +14,7 @@ from itertools import accumulate
 
 from ...case import Case
 from ...execution.worker.driving.surroundings import around, is_scalar
-from ...execution.worker.driving.syntax import IMPORTS, is_test, needed, uses, writes
+from ...execution.worker.driving.syntax import IMPORTS, dependencies, is_test, uses, writes
 from ..grading.sources import start_of_checks
 
 _JUMPS = (ast.Return, ast.Raise, ast.Break, ast.Continue)
@@ -63,7 +63,7 @@ def _kept(body: list[ast.stmt], entry: str, checks: str) -> set[ast.stmt]:
     given = around(body, ast.parse(checks), entry) if checks else []
     names = [n for s in given if isinstance(s, ast.ClassDef) or is_scalar(s) for n in writes(s)]
     code = [statement for statement in body if not is_test(statement, entry)]
-    return kept | needed(code, [entry, *names], "")
+    return kept | dependencies(code, "")([entry, *names])
 
 
 def _is_setting(statement: ast.stmt, imported: set[str]) -> bool:

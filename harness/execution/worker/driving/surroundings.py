@@ -9,10 +9,10 @@ from .syntax import (
     DEFINITIONS,
     IMPORTS,
     calls,
+    dependencies,
     globals_read,
     is_call,
     is_test,
-    needed,
     uses,
     writes,
 )
@@ -29,7 +29,8 @@ def surroundings(source: str, checks: str, entry: str) -> tuple[str, bool]:
 def around(body: list[ast.stmt], checks: ast.Module, entry: str) -> list[ast.stmt]:
     """Return a stage's statements, less its entry function and what only serves the checks."""
     own = [statement for statement in body if entry in writes(statement)]
-    required = needed(body, ["N", *globals_read(*own)], entry)
+    needed = dependencies(body, entry)
+    required = needed(["N", *globals_read(*own)])
     imported = {name for each in body if isinstance(each, IMPORTS) for name in writes(each)}
     classes = {each.name for each in body if isinstance(each, ast.ClassDef)}
     sentinels = {n for s in body if is_call(getattr(s, "value", None), "object") for n in writes(s)}
@@ -37,11 +38,11 @@ def around(body: list[ast.stmt], checks: ast.Module, entry: str) -> list[ast.stm
     withheld = {each for each in body if writes(each) & telling or is_test(each, entry)} - required
     hidden = {entry}.union(*map(writes, withheld)) - imported
     tools = [each for each in body if isinstance(each, DEFINITIONS) and each not in withheld]
+    barred = withheld | {each for each in body if entry in uses(each)}
     for tool in tools:
-        needs = needed(body, [tool.name], entry)
-        if needs.isdisjoint(withheld) and entry not in uses(*needs):
+        if (needs := needed([tool.name])).isdisjoint(barred):
             required |= needs
-    private = needed(body, uses(checks), entry)
+    private = needed(uses(checks))
     kept = []
     for each in body:
         is_open = each not in private or is_scalar(each) or writes(each) <= imported

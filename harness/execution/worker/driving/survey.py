@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from typing import Any
 
-from .syntax import IMPORTS, calls, is_call, needed, uses, writes
+from .syntax import IMPORTS, calls, dependencies, is_call, uses, writes
 
 
 def survey(sources: list[str], checks: str, entry: str) -> dict[str, Any]:
@@ -16,7 +16,7 @@ def survey(sources: list[str], checks: str, entry: str) -> dict[str, Any]:
     helpers = [
         {
             ast.dump(statement): min(writes(statement))
-            for statement in needed(stage.body, [*read, *_owners(stage, methods)], entry)
+            for statement in dependencies(stage.body, entry)([*read, *_owners(stage, methods)])
             if not isinstance(statement, IMPORTS)
         }
         for stage in stages

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from types import CodeType
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -67,16 +68,22 @@ def globals_read(*statements: ast.stmt) -> set[str]:
     return {name for code in codes for name in code.co_names}.intersection(uses(*statements))
 
 
-def needed(body: Iterable[ast.stmt], names: Iterable[str], entry: str) -> set[ast.stmt]:
-    """Return the statements that `names` depend on, without looking into the entry function."""
+def dependencies(body: Iterable[ast.stmt], entry: str) -> Callable[[Iterable[str]], set[ast.stmt]]:
+    """Return a function from names to the statements that they need, short of the entry's own."""
     writers: dict[str, list[ast.stmt]] = {}
     for statement in body:
         written = writes(statement)
         for name in () if entry in written else written:
             writers.setdefault(name, []).append(statement)
-    wanted, found = list(names), set()
-    while wanted:
-        for statement in writers.pop(wanted.pop(), ()):
-            found.add(statement)
-            wanted += globals_read(statement)
-    return found
+    reads = cache(globals_read)
+
+    def needed(names: Iterable[str]) -> set[ast.stmt]:
+        wanted, found = list(names), set()
+        while wanted:
+            for statement in writers.get(wanted.pop(), ()):
+                if statement not in found:
+                    found.add(statement)
+                    wanted += reads(statement)
+        return found
+
+    return needed
